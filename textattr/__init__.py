@@ -1,0 +1,1 @@
+"""Find which ad wording works, whoever the ad is by."""
