@@ -36,7 +36,7 @@ _NOT_IN_A_WORD = r"(?<![A-Za-z\d]|\d[.,-])"
 _LINE_BREAK = regex.compile(f"[{_LINE_BREAKS}]")
 _BLANK = regex.compile(rf"(?![ \n])[\p{{Z}}{_INVISIBLE}]")
 _SPACED_TOKEN = regex.compile(
-    rf"{_INSERTION}|{_NOT_IN_A_WORD}(?<!\p{{Sc}}){_NUMBER} [{_UNITS}](?!\.?\d)"
+    rf"{_INSERTION}|{_NOT_IN_A_WORD}(?<!\p{{Sc}}\.?){_NUMBER} [{_UNITS}](?!\.?\d)"
 )
 _PROTECTED = regex.compile(
     "|".join(
@@ -115,7 +115,8 @@ def _pieces(text: str, cuts: set[int]) -> list[Piece]:
         cuts.difference_update(range(*match.span()))
         cuts.update(match.span())
     text = _CURLY_APOSTROPHE.sub("'", text)
-    return [(_word(text[start:end]), start, end) for start, end in pairwise(sorted(cuts))]
+    spans = pairwise(sorted(cuts))
+    return [(word, start, end) for start, end in spans if (word := _word(text[start:end]))]
 
 
 def _word(text: str) -> str:
