@@ -9,6 +9,8 @@ class Roles:
 
     `confounders` is None until it has been chosen or recognised; () means that there are none.
     `numeric` names the confounders that are amounts; the others are categories.
+    With `ctr`, `impressions` weighs each row, and the outcome becomes counts.
+    The last three fields settle what a file leaves open; see `Ambiguous`.
     """
 
     text: tuple[str, ...] = ()
@@ -19,3 +21,11 @@ class Roles:
     ctr: str | None = None
     clicks: str | None = None
     impressions: str | None = None
+    decimal: str | None = None  # "point" or "comma"
+    ctr_unit: str | None = None  # "fraction" or "percent"
+    date_order: str | None = None  # "day-first" or "month-first"
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        names = (self.label, self.ctr, self.clicks, self.impressions)
+        return tuple(name for name in names if name is not None)
