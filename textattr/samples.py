@@ -1,7 +1,13 @@
 """The synthetic sample ads that ship with textattr."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textattr.errors import InputError
+
+if TYPE_CHECKING:
+    from textattr.reading import Ads, Roles, Table
 
 
 def dashboard_root() -> Path:
@@ -61,3 +67,19 @@ SAMPLES = {
         ),
     )
 }
+
+
+def sample_table(key: str) -> "Table":
+    """A sample as it is read from its file, under the sample's title."""
+    from textattr.reading import read_table  # The catalogue alone should not wait for pandas.
+
+    if key not in SAMPLES:
+        raise InputError(f"There is no sample {key!r}. Choose from {', '.join(SAMPLES)}.")
+    return replace(read_table(SAMPLES[key].path), name=SAMPLES[key].title)
+
+
+def load_sample(key: str, roles: "Roles | None" = None) -> "Ads":
+    """A sample's ads, marked as synthetic. Roles that are left out are recognised."""
+    from textattr.reading import Roles, prepare_ads
+
+    return replace(prepare_ads(sample_table(key), roles or Roles()), synthetic=True)
