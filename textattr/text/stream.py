@@ -36,6 +36,10 @@ class TokenStream:
     ids: np.ndarray
     starts: np.ndarray
 
+    def take(self, rows: np.ndarray) -> "TokenStream":
+        """The given ads, with the same word ids."""
+        return TokenStream(self.words, *_gather(self.ids, self.starts, rows))
+
 
 def tokenize_ads(frame: pd.DataFrame, progress: Progress = SILENT) -> TokenStream:
     """Tokenise every column of `frame`, one row an ad. A missing cell is an empty one."""

@@ -1,0 +1,5 @@
+import sys
+
+from textattr.cli import main
+
+sys.exit(main())

@@ -1,0 +1,146 @@
+"""Each column's effect, given the fitted model, with an error that real data does not shame.
+
+Two errors are worked out, and the less flattering one counts. The model's own is too small where
+ads are near-copies or outliers. The cluster-robust one, with its small-sample correction, is too
+small where a handful of ads happen to agree.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from textattr.corpus import one_hot
+from textattr.effects.absorb import divide
+from textattr.effects.poisson import PoissonFit
+
+# A column is a twin of one in the model when that one explains this share of it.
+TWIN_SHARE = 0.8
+# With less than this share of its variation left, a column is the confounder by another name.
+_LEAST_WITHIN = 1e-4
+_CELLS_A_BLOCK = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """What the errors need beside the fit.
+
+    `units` are the clusters, `spread` is each ad's variance over its mean, and `inflation` gives
+    back the variance that fitting and selecting the columns took from the residuals.
+    """
+
+    units: np.ndarray
+    spread: np.ndarray
+    inflation: float
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """For each column: the log ratio, its error and p-value, and how it was identified.
+
+    `effect` is NaN where the column never varies among comparable ads. `twin` is the position
+    among the fit's own columns of the one that it stands in for, or -1. `witnesses` is the
+    effective number of independent units behind it.
+    """
+
+    effect: np.ndarray
+    error: np.ndarray
+    p_value: np.ndarray
+    twin: np.ndarray
+    witnesses: np.ndarray
+
+
+def estimate(
+    fit: PoissonFit, columns: sparse.csr_array, noise: Noise, own: np.ndarray
+) -> Estimates:
+    """Add each column to the fit, alone and in place of its twin, if it has one.
+
+    `own` is each column's place in `fit.effects`, or -1. A column that is in the fit is its own
+    twin, so that it gets its own coefficient back.
+    """
+    columns = columns.astype(float)
+    absorbed = fit.absorbed
+    cross = absorbed.within_gram(fit.design, columns)
+    slopes, twin = _projections(fit, columns, cross, own)
+    # What the column takes over from its twin; its score adds whatever the fit left.
+    inherited = (cross - absorbed.within_gram(fit.design, fit.design) @ slopes).T @ fit.coefficients
+    score, information, model_variance, robust_variance, witnesses = _cluster_sums(
+        fit, columns, slopes, noise
+    )
+    identified = information > np.maximum(_LEAST_WITHIN * absorbed.squares(columns), 1e-9)
+    effect = divide(score + inherited, information)
+    model_error = divide(np.sqrt(model_variance * noise.inflation), information)
+    robust_error = divide(np.sqrt(robust_variance * noise.inflation), information)
+    freedom = np.maximum(witnesses - 1, 0.5)
+    error = np.maximum(model_error, robust_error)
+    p_value = 2 * np.maximum(
+        special.ndtr(-divide(np.abs(effect), model_error)),
+        special.stdtr(freedom, -divide(np.abs(effect), robust_error)),
+    )
+    # The error whose normal 95% interval is as wide as the t interval.
+    error = np.maximum(error, robust_error * special.stdtrit(freedom, 0.975) / special.ndtri(0.975))
+    identified &= error > 0
+    return Estimates(
+        np.where(identified, effect, np.nan),
+        np.where(identified, error, np.inf),
+        np.where(identified, p_value, 1.0),
+        twin,
+        np.where(identified, witnesses, 0.0),
+    )
+
+
+def _projections(
+    fit: PoissonFit, columns: sparse.csr_array, cross: np.ndarray, own: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's regression on the fit's columns but its twin, and that twin."""
+    first = fit.absorbed.controls.others.shape[1]
+    slopes, twin = fit.solve(cross), np.full(columns.shape[1], -1)
+    if len(slopes) == first:
+        return slopes, twin
+    left = fit.absorbed.within_information(columns) - np.einsum("ij,ij->j", slopes, cross)
+    inverse = fit.solve(np.eye(len(slopes))[:, first:])
+    variance = np.diag(inverse[first:])
+    explained = slopes[first:] ** 2 / variance[:, None]
+    closest, most = explained.argmax(axis=0), explained.max(axis=0)
+    twins = np.flatnonzero((own >= 0) | (most > TWIN_SHARE * (most + np.maximum(left, 0))))
+    twin[twins] = np.where(own >= 0, own, closest)[twins]
+    share = slopes[first + twin[twins], twins] / variance[twin[twins]]
+    slopes[:, twins] -= inverse[:, twin[twins]] * share
+    return slopes, twin
+
+
+def _cluster_sums(
+    fit: PoissonFit, columns: sparse.csr_array, slopes: np.ndarray, noise: Noise
+) -> np.ndarray:
+    """Rows: score, information, the score's two variances, and the effective number of units."""
+    absorbed, groups = fit.absorbed, fit.absorbed.controls.groups
+    # A group's mean takes variance from its ads' residuals, unless one unit holds all of them.
+    split = absorbed.controls.split_by(noise.units)
+    restored = fit.residuals / np.sqrt(np.maximum(1 - absorbed.shares * split, 0.1))
+    unit_scores = one_hot(noise.units, restored.astype(np.float32)).T.tocsr()
+    unit_weights = one_hot(noise.units, absorbed.weights.astype(np.float32)).T.tocsr()
+    dispersion = absorbed.dispersion(fit.residuals, noise.spread)
+    variances = (absorbed.weights * noise.spread * dispersion).astype(np.float32)
+    residuals = fit.residuals.astype(np.float32)
+
+    design, design_means = fit.design.astype(np.float32), absorbed.means(fit.design)
+    by_column, column_means = columns.tocsc(), absorbed.means(columns).tocsc()
+    sums = np.zeros((5, columns.shape[1]))
+    width = max(_CELLS_A_BLOCK // len(groups), 8)
+    for first in range(0, columns.shape[1], width):
+        block = slice(first, first + width)
+        # The part of each column that neither the confounders nor the other columns explain.
+        own = design @ np.ascontiguousarray(-slopes[:, block], dtype=np.float32)
+        own += (design_means @ slopes[:, block] - column_means[:, block]).astype(np.float32)[groups]
+        entries = by_column[:, block].tocoo()
+        own[entries.coords] += entries.data
+        score, scores = residuals @ own, unit_scores @ own
+        own *= own
+        leverage = unit_weights @ own
+        information = leverage.sum(axis=0, dtype=float)
+        leverage *= divide(1.0, information).astype(np.float32)
+        scores -= leverage * score
+        squares = np.einsum("ij,ij->j", leverage, leverage)
+        robust = np.einsum("ij,ij->j", scores, scores / np.maximum(1 - leverage, 0.01))
+        sums[:, block] = score, information, variances @ own, robust, divide(1.0, squares)
+    return sums

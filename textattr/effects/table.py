@@ -1,0 +1,95 @@
+"""Lift, interval, q-value and grade for phrases of the corpus, beside their raw results."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from textattr.corpus import Corpus
+from textattr.effects.grades import FINDING_Q, grade
+from textattr.effects.inference import TWIN_SHARE
+from textattr.effects.phrases import phrase_effects
+from textattr.effects.screen import column_blocks
+from textattr.reading import Outcome
+from textattr.text.ngrams import contains
+
+# The ads that have one of two phrases must give this z, or the two cannot be told apart.
+_SEPARATING_Z = 2.0
+
+
+def lift_unit(outcome: Outcome) -> str:
+    """What a lift of 12% means for this kind of outcome."""
+    if outcome.kind == "counts":
+        return "A lift of 12% is a CTR 1.12 times as high as that of comparable ads without it."
+    if outcome.kind == "ctr":
+        return (
+            "A lift of 12% is an average CTR 1.12 times as high as that of comparable ads without "
+            "it. Without impressions, every ad counts the same."
+        )
+    label = f"“{outcome.classes[0]}”" if len(outcome.classes) == 2 else "with the listed class"
+    return (
+        f"A lift of 12% makes an ad 1.12 times as likely to be labelled {label} as comparable ads "
+        "without it. It is not a change in CTR."
+    )
+
+
+def raw_results(outcome: Outcome, columns: sparse.sparray, target: int = 0) -> pd.DataFrame:
+    """The ads that have each column, and how they did against all others, with nothing fixed."""
+    events, trials = outcome.values[:, target].astype(float), outcome.trials.astype(float)
+    own_events, own_trials = columns.T @ events, columns.T @ trials
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rate = own_events / own_trials
+        ratio = rate / ((events.sum() - own_events) / (trials.sum() - own_trials))
+    table = pd.DataFrame({"ads": (columns.T @ np.ones(len(events))).astype(int)})
+    if outcome.kind == "counts":
+        table["impressions"] = own_trials.round().astype(int)
+    return table.assign(raw_rate=rate, raw_lift=np.where(np.isfinite(ratio), ratio - 1, np.nan))
+
+
+def phrase_lifts(
+    corpus: Corpus, phrases: np.ndarray, target: int = 0, sign: np.ndarray | int = 0
+) -> pd.DataFrame:
+    """One row for each column of the corpus in `phrases`, for the class numbered `target`."""
+    effects = phrase_effects(corpus)[target]
+    columns = corpus.by_phrase[:, phrases].tocsr()
+    found = effects.exact(phrases, columns)
+    known = np.isfinite(found.effect)
+    inputs = found.effect[known], found.error[known], effects.covariates[phrases[known]]
+    middle, low, high = np.full((3, len(phrases)), np.nan)
+    middle[known] = effects.prior.mean(*inputs)
+    low[known], high[known] = effects.prior.interval(*inputs)
+    q_value = effects.q_values(found.p_value, phrases)
+    # An interval must not claim a direction that the test does not back.
+    low = np.where(q_value > FINDING_Q, np.minimum(low, 0), low)
+    high = np.where(q_value > FINDING_Q, np.maximum(high, 0), high)
+    tied_with = _ties(corpus, phrases, columns, np.nan_to_num(found.effect) / found.error)
+    tied_with[~known] = ""
+    return raw_results(corpus.outcome, columns, target).assign(
+        lift=np.expm1(middle),
+        lift_low=np.expm1(low),
+        lift_high=np.expm1(high),
+        q_value=q_value,
+        evidence=grade(middle, q_value, tied_with != "", np.asarray(sign)),
+        tied_with=tied_with.astype(str),
+    )
+
+
+def _ties(
+    corpus: Corpus, phrases: np.ndarray, columns: sparse.csr_array, z: np.ndarray
+) -> np.ndarray:
+    """For each phrase, another that has nearly the same ads and is not a part of it, or ""."""
+    listed = columns.T.astype(np.float32)
+    together = sparse.hstack([listed @ block for block in column_blocks(corpus)], format="coo")
+    rows, others = together.coords
+    share = corpus.support / len(corpus)
+    own, other = share[phrases][rows], share[others]
+    spreads = np.maximum(own * (1 - own) * other * (1 - other), 1e-30)
+    alike = np.maximum(together.data / len(corpus) - own * other, 0) ** 2 / spreads
+    close = np.flatnonzero((alike > TWIN_SHARE) & (z[rows] ** 2 * (1 - alike) < _SEPARATING_Z**2))
+    # The closest first, and of equals the longest.
+    close = close[np.lexsort((-others[close], -alike[close].round(6)))]
+    vocabulary = corpus.vocabulary
+    own_tokens, tied_with = vocabulary.tokens(phrases), np.full(len(phrases), "", dtype=object)
+    for pair, tokens in zip(close, vocabulary.tokens(others[close]), strict=True):
+        if not tied_with[rows[pair]] and not contains(own_tokens[rows[pair]], tokens):
+            tied_with[rows[pair]] = vocabulary.phrases(others[[pair]])[0]
+    return tied_with

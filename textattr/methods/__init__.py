@@ -1,0 +1,1 @@
+"""One file a method, all behind `base.Method` and listed in `registry`."""
