@@ -1,0 +1,89 @@
+"""`manifest.json` of a saved run, version 1, as documented in docs/run-format.md.
+
+These classes are the format. They change only by gaining optional fields, and a reader ignores
+fields that it does not know.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+FORMAT = "textattr-run"
+VERSION = 1
+LONGEST_NAME = 200
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Header(_Section):
+    """The two fields that every version has."""
+
+    format: Literal["textattr-run"]
+    version: int = Field(ge=1)
+
+
+class Training(_Section):
+    method: str
+    ngrams: tuple[int, int]
+    seed: int
+    preset: str
+    depth: int
+
+
+class Confounder(_Section):
+    name: str
+    kind: Literal["category", "amount"]
+
+
+class Result(_Section):
+    """`columns` has the source's column for each of label, ctr, clicks and impressions."""
+
+    kind: Literal["counts", "ctr", "label"]
+    classes: tuple[str, ...] = Field(min_length=2)
+    columns: dict[Literal["label", "ctr", "clicks", "impressions"], str]
+
+
+class Rows(_Section):
+    read: Count
+    merged: Count
+    dropped: dict[str, Count]
+    capped: Count
+    clicks: Count | None
+    impressions: Count | None
+
+
+class Data(_Section):
+    name: str
+    synthetic: bool
+    fingerprint: str
+    ads: int = Field(ge=1)
+    text: tuple[str, ...] = Field(min_length=1)
+    confounders: tuple[Confounder, ...]
+    outcome: Result
+    rows: Rows
+    notes: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        for names in (self.text, [each.name for each in self.confounders], self.outcome.classes):
+            if len(set(names)) < len(names):
+                raise ValueError("a column or class is named twice")
+        return self
+
+
+class Units(_Section):
+    importance: str
+    lift: str
+
+
+class Manifest(Header):
+    name: str = Field(max_length=LONGEST_NAME)
+    created: AwareDatetime
+    settings: Training
+    data: Data
+    units: Units
+    details: dict[str, int | float | str]
