@@ -1,0 +1,50 @@
+"""Train: pick a method, and watch it learn."""
+
+import streamlit as st
+
+from textattr.corpus import check_trainable
+from textattr.errors import InputError
+from textattr.reading.names import listed
+from textattr.ui import session
+from textattr.ui.shell import missing, page, require_data
+from textattr.ui.text import md, show_text
+from textattr.ui.training import finished_run, live_curves, settings_form
+from textattr.ui.widgets import watch
+from textattr.ui.workspace import TRAINING
+
+with page("Train", "Learn which phrases go with better results, apart from whose ad it is."):
+    data, space = require_data(), session.workspace()
+    try:
+        check_trainable(data.ads)
+    except InputError as error:
+        missing(str(error), {"Data": "Load other ads", "Home": "Try a sample"})
+
+    left, right = st.columns([5, 6], gap="large")
+    with left:
+        settings = settings_form()
+        job = session.current_job(TRAINING)
+        if st.button(
+            "Train",
+            type="primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+            disabled=bool(job and job.running),
+            help="Runs in the background, so you can use other pages. The run is saved for you.",
+        ):
+            space.train(settings, data)
+            st.rerun()
+        fixed = listed(data.ads.confounders.columns) or "nothing, as no confounder is chosen"
+        show_text(f"On {len(data.ads):,} ads from {data.name}. Held fixed: {fixed}.", "muted")
+
+    with right, st.container(border=True):
+        if job:
+            watch(job, TRAINING, live_curves)
+        if not (job and job.running):
+            space.collect()
+            own = space.runs_of(data.ads.fingerprint)
+            if own:
+                finished_run(space.chosen if space.chosen in own else own[-1])
+                st.caption(f"Runs on these ads: {md(' · '.join(held.name for held in own))}")
+            else:
+                st.subheader("Ready when you are", anchor=False)
+                show_text("Press Train. Its progress, and then the answer, will appear here.")

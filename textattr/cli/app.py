@@ -1,0 +1,28 @@
+"""Open the dashboard in a browser. It is served to this computer only."""
+
+import argparse
+
+from textattr.errors import InputError
+
+# The dashboard's config.toml says the same, but flags also win over environment variables.
+_PRIVATE = ("--server.address=127.0.0.1", "--browser.gatherUsageStats=false")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, help="default: 8501, or the next that is free")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.port is not None and not 0 < args.port < 2**16:
+        raise InputError(f"{args.port} cannot be a port. Give a number from 1 to 65535.")
+    from streamlit.web.cli import main as streamlit
+
+    from textattr.samples import dashboard_root
+
+    flags = [*_PRIVATE]
+    if args.port is not None:
+        flags.append(f"--server.port={args.port}")
+    if args.no_browser:
+        flags.append("--server.headless=true")
+    streamlit(["run", str(dashboard_root() / "app.py"), *flags], standalone_mode=False)

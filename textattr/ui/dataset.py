@@ -1,0 +1,95 @@
+"""The loaded ads, with what is slow to work out from them done once, in the background."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+import pandas as pd
+
+from textattr.corpus import Corpus, build_corpus
+from textattr.effects import Power, detectable
+from textattr.jobs import Job
+from textattr.progress import SILENT, Progress
+from textattr.reading import Ads, Table
+from textattr.reading.confounders import MISSING
+from textattr.text.ngrams import LONGEST, Sizes
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Safe to use from any thread. Ads that came out of a saved run have no `table`."""
+
+    ads: Ads
+    table: Table | None = None
+    added: dict[str, pd.Series] = field(default_factory=dict)
+    _corpora: dict[Sizes, Corpus] = field(default_factory=dict, init=False, repr=False)
+    _lock: Lock = field(default_factory=Lock, init=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return display_name(self.ads.name, self.ads.synthetic)
+
+    @cached_property
+    def power(self) -> Job[Power]:
+        """Started on first use. It leaves the ads tokenised and screened, ready for training."""
+        return Job(
+            lambda job: detectable(self.corpus(progress=job.progress.part(0, 0.7))),
+            "Checking what this data can detect",
+        )
+
+    def corpus(self, sizes: Sizes = (1, LONGEST), progress: Progress = SILENT) -> Corpus:
+        """Slow the first time for each range of sizes, so call it in a job."""
+        while not self._lock.acquire(timeout=_POLL_SECONDS):
+            progress(0.0, "Splitting the ads into phrases")  # lets the waiting job be cancelled
+        try:
+            if sizes not in self._corpora:
+                known = next(iter(self._corpora.values()), None)
+                self._corpora[sizes] = (
+                    known.with_sizes(sizes) if known else build_corpus(self.ads, sizes, progress)
+                )
+            return self._corpora[sizes]
+        finally:
+            self._lock.release()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that could group the ads: all but the text and the outcome."""
+        roles = self.ads.roles
+        names = [*self.ads.confounders, *self.added, *(self.table.columns if self.table else ())]
+        taken = {*roles.text, *roles.outcome_columns}
+        return tuple(name for name in dict.fromkeys(names) if name not in taken)
+
+    def column(self, name: str) -> pd.Series:
+        """One value an ad. Of an ad that was summed from several rows, that of its first row."""
+        if name in self.added:
+            return self.added[name]
+        if self.table is None or name in self.ads.confounders:
+            return self.ads.confounders[name]
+        ads, first = np.unique(self.ads.row_ad, return_index=True)
+        cells = self.table.column(name, self.ads.roles.date_order)
+        return cells.iloc[first[ads >= 0]].reset_index(drop=True)
+
+    def with_column(self, name: str, values: pd.Series, confounder: bool = False) -> "Dataset":
+        """The same ads with one more category each. A column of that name is replaced."""
+        cells = pd.Series(np.asarray(values, dtype=object), dtype="str", name=name).fillna("")
+        ads, table = self.ads, self.table
+        if table is not None:
+            by_row = cells.reindex(ads.row_ad, fill_value="").reset_index(drop=True)
+            table = replace(table, frame=table.frame.assign(**{name: by_row}))
+        if confounder or name in ads.confounders:
+            levels = cells.replace("", MISSING).astype("category")
+            confounders = ads.confounders.assign(**{name: levels})
+            roles = replace(ads.roles, confounders=tuple(confounders))
+            ads = replace(ads, confounders=confounders, roles=roles)
+        dataset = Dataset(ads, table, {**self.added, name: cells})
+        if ads is self.ads:
+            dataset._corpora.update(self._corpora)
+        return dataset
+
+
+def display_name(name: str, synthetic: bool) -> str:
+    """Made-up data is marked as that wherever it is named."""
+    return f"{name} (synthetic)" if synthetic and "synthetic" not in name.lower() else name

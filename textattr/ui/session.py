@@ -1,0 +1,104 @@
+"""This tab's workspace, and the address that brings it back after a refresh."""
+
+from collections.abc import Callable
+from functools import cache
+from threading import Thread
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import pandas as pd
+import streamlit as st
+
+from textattr.errors import InputError
+from textattr.jobs import Job
+from textattr.methods.registry import DEFAULT_METHOD, lookup
+from textattr.ui.dataset import Dataset
+from textattr.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+# Streamlit holds a closed tab's state for a short while. Until then its token, which only that
+# tab's address has, finds the work again. After that, the run in the address does.
+_WORKSPACES: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+
+
+def workspace() -> Workspace:
+    if "workspace" not in st.session_state:
+        earlier = _WORKSPACES.get(st.query_params.get("tab", ""))
+        fresh = earlier.fork() if earlier else Workspace()
+        st.session_state["workspace"] = _WORKSPACES[fresh.token] = fresh
+    return st.session_state["workspace"]
+
+
+def restore() -> None:
+    """On a session's first page, bring back what its address names."""
+    if st.session_state.get("restored"):
+        return
+    space, run_id = workspace(), st.query_params.get("run")
+    try:
+        if run_id and not (space.chosen and space.chosen.id == run_id):
+            with st.spinner("Opening the saved run"):
+                space.open(run_id)
+    except InputError:
+        st.session_state["restored"] = True
+        raise
+    st.session_state["restored"] = True
+
+
+def address() -> dict[str, str]:
+    """The query parameters that every link between pages carries."""
+    space = workspace()
+    saved = {"run": space.chosen.id} if space.chosen and not space.chosen.unsaved else {}
+    return saved | ({"tab": space.token} if space.data or space.kept or space.jobs else {})
+
+
+def update_address() -> None:
+    wanted = address()
+    for name in ("run", "tab"):
+        if name not in wanted:
+            st.query_params.pop(name, None)
+        elif st.query_params.get(name) != wanted[name]:
+            st.query_params[name] = wanted[name]
+
+
+def current_data() -> Dataset | None:
+    return workspace().data
+
+
+def load_data(data: Dataset) -> None:
+    """Make `data` the current data, and get ready to train on it."""
+    workspace().load(data)
+    _warm_up(data)
+
+
+def add_column(name: str, values: pd.Series, confounder: bool = False) -> None:
+    """Give each loaded ad one more category, to split results by or as a confounder."""
+    if data := current_data():
+        load_data(data.with_column(name, values, confounder))
+
+
+def current_job(key: str) -> Job[Any] | None:
+    return workspace().jobs.get(key)
+
+
+def start_job(key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
+    """Run `work(job)` in a thread, where it must not call Streamlit. A double click starts one."""
+    job = current_job(key)
+    if job is None or not job.running:
+        job = workspace().jobs[key] = Job(work, title)
+    return job
+
+
+def _warm_up(data: Dataset) -> None:
+    def work() -> None:
+        if data.power.wait() and data.power.state == "done":
+            _import_default_method()
+
+    data.power  # noqa: B018 - started here, so that no two threads start it
+    Thread(target=work, daemon=True).start()
+
+
+@cache
+def _import_default_method() -> None:
+    """Importing torch takes seconds, which pass here while the user reads the page."""
+    lookup(DEFAULT_METHOD).load()

@@ -1,0 +1,146 @@
+"""The Train page's parts: the settings, the live curves and the finished run."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from textattr.jobs import Job
+from textattr.lexicon import MOST_TOP
+from textattr.methods.registry import DEFAULT_METHOD, METHODS
+from textattr.plots.training import loss_figure
+from textattr.runs import Settings
+from textattr.runs.run import DEFAULT_DEPTH
+from textattr.text.ngrams import LONGEST
+from textattr.ui.findings import headline
+from textattr.ui.runs import unsaved_notice
+from textattr.ui.shell import go_to
+from textattr.ui.text import md, show_text
+from textattr.ui.widgets import chart
+from textattr.ui.workspace import HeldRun
+
+_MAIN = ("dr", "ca", "lift")
+_BASELINES = [name for name, entry in METHODS.items() if name not in _MAIN and not entry.ablates]
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+_CURVES = (
+    "Each curve is a prediction error, and should level off. An adversary's error is meant to "
+    "stay high: it then cannot tell the brand from the wording."
+)
+
+
+def settings_form() -> Settings:
+    baseline = st.session_state.get("baseline")
+    method = st.radio(
+        "Method",
+        _MAIN,
+        format_func=lambda name: f"**{_title(name)}**" + " (default)" * (name == DEFAULT_METHOD),
+        captions=[METHODS[name].summary for name in _MAIN],
+        key="method",
+        disabled=baseline is not None,
+        help="All three hold your confounders fixed. If unsure, keep the default.",
+        **_KEPT,
+    )
+    method = baseline or method
+    switches = {
+        "dr": st.toggle(
+            "Confounder path (DR)",
+            value=True,
+            key="confounder-path",
+            disabled=method != "dr",
+            help="On, DR explains what it can by the brand before it credits any word. Turn it "
+            "off and train again to see which words only ride on a brand. Both runs are kept.",
+            **_KEPT,
+        ),
+        "ca": st.toggle(
+            "Gradient reversal (CA)",
+            value=True,
+            key="gradient-reversal",
+            disabled=method != "ca",
+            help="On, CA is pushed to unlearn whatever gives the brand away. Turn it off and "
+            "train again to see brand names take the credit. Both runs are kept.",
+            **_KEPT,
+        ),
+    }
+    if not switches.get(method, True):
+        method = next(name for name, entry in METHODS.items() if entry.ablates == method)
+        st.caption(f"This trains **{METHODS[method].label}**: {METHODS[method].summary}")
+    with st.expander("More settings"):
+        return _more_settings(method)
+
+
+def _title(method: str) -> str:
+    return f"{METHODS[method].label} · {METHODS[method].title}"
+
+
+def _more_settings(method: str) -> Settings:
+    sizes = st.slider(
+        "Words in a phrase",
+        1,
+        LONGEST,
+        (1, LONGEST),
+        key="ngrams",
+        help="The shortest and the longest phrase (n-gram) to consider.",
+        **_KEPT,
+    )
+    left, right = st.columns(2)
+    depth = left.number_input(
+        "Phrases to keep",
+        10,
+        MOST_TOP,
+        DEFAULT_DEPTH,
+        step=50,
+        key="depth",
+        help="The longest list that the Lexicons page can show for each class.",
+        **_KEPT,
+    )
+    seed = right.number_input(
+        "Seed",
+        0,
+        2**32 - 1,
+        key="seed",
+        help="One seed always gives one result. Try another to see how much depends on luck.",
+        **_KEPT,
+    )
+    paper = st.toggle(
+        "Paper preset",
+        key="paper",
+        help="The methods exactly as printed in 2018. They rank rare words first, which are "
+        "mostly noise, so use this only for comparison.",
+        **_KEPT,
+    )
+    st.selectbox(
+        "Train a baseline instead",
+        _BASELINES,
+        index=None,
+        format_func=_title,
+        placeholder="None",
+        key="baseline",
+        help="The simpler methods that the paper compares with. Some ignore the confounders.",
+        **_KEPT,
+    )
+    return Settings(method, sizes, seed, "paper" if paper else "default", depth)
+
+
+def live_curves(job: Job[Any]) -> None:
+    if reports := list(job.curve):
+        rows = [{"% done": 100 * report.fraction, **report.losses} for report in reports]
+        _curves(pd.DataFrame(rows), "live-losses")
+
+
+def finished_run(held: HeldRun) -> None:
+    run = held.run
+    st.subheader(f"{md(held.name)} is ready", anchor=False)
+    show_text(headline(run), "lead")
+    unsaved_notice(held)
+    with st.container(horizontal=True):
+        if st.button("See the lexicons", type="primary", help="The best and worst phrases."):
+            go_to("Lexicons")
+        if st.button("See importance maps", help="Any ad, with its words highlighted."):
+            go_to("Importance maps")
+    if len(run.losses):
+        _curves(run.losses, "losses")
+
+
+def _curves(losses: pd.DataFrame, key: str) -> None:
+    chart(loss_figure(losses), key)
+    st.caption(_CURVES)

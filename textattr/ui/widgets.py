@@ -1,0 +1,89 @@
+"""Controls that several pages use."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+from textattr import export
+from textattr.jobs import Job
+from textattr.ui.shell import show_error
+from textattr.ui.text import md
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_POLL_SECONDS = 0.4
+_EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def watch(
+    job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None = None, cancel: bool = True
+) -> None:
+    """A running job's progress, with `live(job)` drawn below it. The page reruns when it ends.
+
+    Of a job that has ended, this shows the error or that it was cancelled, and otherwise nothing.
+    """
+    if job.running:
+        _poll(job, key, live, cancel)
+    elif job.state == "failed":
+        show_error(job.error)
+    elif job.state == "cancelled":
+        st.info("Cancelled. Earlier results are kept.", icon=":material/stop_circle:")
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _poll(job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None, cancel: bool) -> None:
+    if not job.running:
+        st.rerun()
+    message = "Stopping" if job.cancelling else job.update.message
+    text = " · ".join(filter(None, [job.title, message, f"{job.seconds:.0f} s"]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(job.update.fraction, md(text))
+        if cancel:
+            st.button(
+                "Cancel",
+                key=f"cancel-{key}",
+                on_click=job.cancel,
+                disabled=job.cancelling,
+                help="Stop this work. Earlier results are kept.",
+            )
+    if live:
+        live(job)
+
+
+def download(
+    label: str, make: Callable[[], bytes | str], file_name: str, help: str, mime: str | None = None
+) -> None:
+    """`make` is called on the click alone, in another thread, and must not call Streamlit."""
+    st.download_button(
+        label,
+        make,
+        file_name,
+        mime or "application/octet-stream",
+        key=f"download-{file_name}-{label}",
+        help=help,
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def table_downloads(
+    frame: pd.DataFrame, stem: str, sheets: Mapping[str, pd.DataFrame] | None = None
+) -> None:
+    """CSV, Excel and JSON buttons in a row. `sheets` go into the workbook in place of `frame`."""
+    book = frame if sheets is None else sheets
+    formats: dict[str, tuple[Callable[[], bytes], str, str]] = {
+        "CSV": (lambda: export.to_csv(frame), "csv", "text/csv"),
+        "Excel": (lambda: export.to_excel(book), "xlsx", _EXCEL),
+        "JSON": (lambda: export.to_json(frame), "json", "application/json"),
+    }
+    with st.container(horizontal=True, width="content"):
+        for label, (make, suffix, mime) in formats.items():
+            download(label, make, f"{stem}.{suffix}", f"Download these rows as {label}.", mime)
+
+
+def chart(figure: "Figure", key: str, **options: Any) -> Any:
+    """Draw a figure that `plots.style.styled` has dressed. `options` go to `st.plotly_chart`."""
+    return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)

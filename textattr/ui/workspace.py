@@ -1,0 +1,145 @@
+"""All that one browser tab is working on: its data, its runs and its jobs."""
+
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
+
+from textattr.errors import InputError
+from textattr.jobs import Job
+from textattr.methods.base import Preset
+from textattr.methods.registry import lookup
+from textattr.runs import Run, RunStore, Saved, Settings, train_run
+from textattr.text.ngrams import format_sizes
+from textattr.ui.dataset import Dataset, display_name
+
+TRAINING = "training"
+# Beyond these, the oldest saved runs of other data leave the session. They stay on the disk.
+_MOST_OTHER_RUNS = 8
+
+
+@dataclass(eq=False)
+class HeldRun:
+    """A run of this session. One that is on the disk is read when `run` is first asked for.
+
+    `unsaved` says why the run is in memory only.
+    """
+
+    id: str
+    name: str
+    settings: Settings
+    data_name: str
+    fingerprint: str
+    unsaved: str = ""
+    loaded: Run | None = None
+
+    @classmethod
+    def of(cls, saved: Saved) -> "HeldRun":
+        settings = Settings(saved.method, saved.ngrams, saved.seed, cast(Preset, saved.preset))
+        data_name = display_name(saved.data_name, saved.synthetic)
+        return cls(saved.id, saved.name, settings, data_name, saved.fingerprint)
+
+    @property
+    def run(self) -> Run:
+        if self.loaded is None:
+            self.loaded = RunStore().open(self.id)
+        return self.loaded
+
+    def save(self) -> None:
+        try:
+            self.id, self.unsaved = RunStore().save(self.run, self.name), ""
+        except (InputError, OSError) as error:
+            self.unsaved = str(error)
+
+
+@dataclass(eq=False)
+class Workspace:
+    """`runs` is oldest first. `chosen` is the run that the result pages show."""
+
+    data: Dataset | None = None
+    runs: list[HeldRun] = field(default_factory=list)
+    chosen: HeldRun | None = None
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    # What a page wants to keep through a refresh, under a key of its own.
+    kept: dict[str, Any] = field(default_factory=dict)
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    _collected: Job[Any] | None = None
+
+    def fork(self) -> "Workspace":
+        """The same work for another tab. From here on, neither sees what the other does."""
+        copies = {"runs": list(self.runs), "jobs": dict(self.jobs), "kept": dict(self.kept)}
+        return replace(self, token=Workspace().token, **copies)  # type: ignore[arg-type]
+
+    def runs_of(self, fingerprint: str) -> list[HeldRun]:
+        return [held for held in self.runs if held.fingerprint == fingerprint]
+
+    def load(self, data: Dataset) -> None:
+        """Make `data` the current data. Earlier runs stay."""
+        self.data = data
+        own = self.runs_of(data.ads.fingerprint)
+        if own and self.chosen not in own:
+            self.chosen = own[-1]
+        others = [h for h in self.runs if h not in own and h is not self.chosen and not h.unsaved]
+        self.runs = [held for held in self.runs if held not in others[:-_MOST_OTHER_RUNS]]
+
+    def open(self, run_id: str) -> None:
+        """Show a saved run, with its ads as the current data and its siblings beside it."""
+        held = next((held for held in self.runs if held.id == run_id), None)
+        run = held.run if held else RunStore().open(run_id)
+        listed = [saved for saved in RunStore().list() if not saved.problem]
+        fingerprint = held.fingerprint if held else run.ads.fingerprint
+        known = {each.id for each in self.runs}
+        siblings = [s for s in listed if s.fingerprint == fingerprint or s.id == run_id]
+        self.runs += [HeldRun.of(saved) for saved in reversed(siblings) if saved.id not in known]
+        held = next(held for held in self.runs if held.id == run_id)
+        held.loaded = run
+        if self.data is None or self.data.ads.fingerprint != fingerprint:
+            self.load(Dataset(run.ads))
+        self.chosen = held
+
+    def forget(self, run_id: str) -> None:
+        self.runs = [held for held in self.runs if held.id != run_id]
+        if self.chosen not in self.runs:
+            self.chosen = self.runs[-1] if self.runs else None
+
+    def train(self, settings: Settings, data: Dataset) -> None:
+        """Start training, unless it is under way. A run that this session has is shown instead."""
+        if (job := self.jobs.get(TRAINING)) and job.running:
+            return
+        self.collect()
+        for held in self.runs_of(data.ads.fingerprint):
+            if held.loaded and held.loaded.settings == settings:
+                self.chosen = held
+                self.jobs.pop(TRAINING, None)
+                return
+        self.jobs[TRAINING] = Job(lambda job: _train(job, data, settings), run_name(settings))
+
+    def collect(self) -> None:
+        """Take in the run of a training job that has finished."""
+        job = self.jobs.get(TRAINING)
+        if job and job.state == "done" and job.result and job is not self._collected:
+            self._collected, self.chosen = job, job.result
+            self.runs = [*(held for held in self.runs if held.id != job.result.id), job.result]
+
+
+def run_name(settings: Settings) -> str:
+    """The method, and whichever settings are not the defaults."""
+    usual = Settings(settings.method)
+    parts = [
+        lookup(settings.method).label,
+        f"{format_sizes(settings.ngrams)}-word phrases" * (settings.ngrams != usual.ngrams),
+        f"seed {settings.seed}" * (settings.seed != usual.seed),
+        "as printed" * (settings.preset != usual.preset),
+        f"top {settings.depth}" * (settings.depth != usual.depth),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _train(job: Job[HeldRun], data: Dataset, settings: Settings) -> HeldRun:
+    """The worker saves the run itself, so that closing the tab loses nothing."""
+    corpus = data.corpus(settings.ngrams, job.progress.part(0, 0.1))
+    run = train_run(corpus, settings, job.progress.part(0.1, 0.97))
+    unsaved_id = f"unsaved-{secrets.token_hex(4)}"
+    held = HeldRun(unsaved_id, job.title, settings, data.name, data.ads.fingerprint, loaded=run)
+    job.progress(0.97, "Saving the run")
+    held.save()
+    return held
