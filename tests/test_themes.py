@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
+from streamlit.testing.v1 import AppTest
 
 from textattr import embeddings
 from textattr.embeddings import DEFAULT_MODEL, embed
@@ -153,3 +154,44 @@ def test_an_unreachable_hub_gives_a_plain_message_before_torch_is_loaded(tmp_pat
         )
     assert b"could not be downloaded" in output
     assert output.strip().endswith(b"False")
+
+
+def panel(q_values):
+    def script(table):
+        from textattr.ui.themes import themes_panel
+
+        themes_panel(table)
+
+    table = lexicon(["free shipping", "free delivery", "cotton", "wool"])
+    table = table.assign(q_value=q_values, evidence="")
+    return AppTest.from_function(script, args=(table,), default_timeout=60).run()
+
+
+def find(app):
+    """Click the panel's button, and return the job that it started once that has ended."""
+    app.button[0].click().run()
+    (job,) = app.session_state["workspace"].jobs.values()
+    job.wait()
+    assert not app.run().exception
+    return job
+
+
+def test_the_panel_draws_the_phrases_that_the_evidence_backs(model_folder):
+    app = panel([0.01, 0.01, 0.05, 0.9])
+    themes, _ = find(app).result
+    assert set(themes.phrases["phrase"]) == {"free shipping", "free delivery", "cotton"}
+    assert len(app.get("plotly_chart")) == 1
+
+
+def test_the_panel_groups_unproven_phrases_only_when_asked():
+    app = panel(0.9)
+    assert not app.button
+    assert app.toggle[0].set_value(True).run().button
+
+
+def test_the_panel_says_when_the_model_cannot_be_had(tmp_path):
+    app = panel(0.01)
+    app.text_input[0].set_value(str(tmp_path)).run()
+    find(app)
+    assert "no language model" in app.error[0].value
+    assert not app.button[0].disabled

@@ -92,7 +92,7 @@ def _load(folder: Path) -> tuple[Any, Any]:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    safely = {"local_files_only": True, "trust_remote_code": False}
+    safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     remedy = f"Choose a folder with a whole copy of a model such as {DEFAULT_MODEL}."
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
