@@ -37,9 +37,8 @@ def _spread(column: pd.Series) -> dict[str, pd.Series]:
     width = max(1, *map(len, lists))
     if width > _MOST_ASSETS:
         return {str(column.name): column}
-    stem = str(column.name).rsplit(".", 1)[-1]
     return {
-        f"{stem if kind_of(stem) else column.name} {place + 1}": to_series(
+        f"{column.name} {place + 1}": to_series(
             text_column([texts[place] if place < len(texts) else "" for texts in lists]).take(codes)
         )
         for place in range(width)

@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -13,6 +14,9 @@ from textattr.reading.cells import TEXT, Grid, as_text, cell_text
 from textattr.reading.header import HEAD_ROWS, count_filled, find_header, known_names, titles
 from textattr.reading.names import listed, name_key, quoted
 from textattr.reading.sources import open_zip
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _BATCH_ROWS = 20_000
 
@@ -36,7 +40,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None, expected: Collectio
 
     best = None
     for choice in choices:
-        page = book.get_sheet_by_name(choice)
+        page = book.get_sheet_by_name(choice, load_merged_cells=True)
         top = page.start[0] if page.start else 0
         head = page.to_python(nrows=HEAD_ROWS)
         rows = [[cell_text(cell) for cell in row] for row in head]
@@ -50,13 +54,33 @@ def read_workbook(name: str, data: bytes, sheet: str | None, expected: Collectio
         raise InputError(f"{where} is empty. Export the report again, with its rows.")
     _, page, header, above = best
     limits.check_shape(name, page.height, page.width)
-    body = islice(page.iter_rows(), len(above) + 1, None)
+    body = islice(_rows(page), len(above) + 1, None)
     chunks: list[list[pa.Array]] = [[] for _ in header]
     while batch := list(islice(body, _BATCH_ROWS)):
         for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
-            column.append(pa.array([cell_text(cell) for cell in cells], TEXT))
+            column.append(pa.array(cells, TEXT))
     columns = [pa.chunked_array(column, TEXT) for column in chunks]
     return Grid(header, columns, above, sheets, page.name)
+
+
+def _rows(page: "CalamineSheet") -> Iterator[list[str]]:
+    """Rows from the top of the sheet. Text that is merged downwards belongs to all its rows."""
+    from python_calamine import CellError
+
+    left = page.start[1] if page.start else 0
+    merged = {
+        (top, first - left): bottom for (top, first), (bottom, _) in page.merged_cell_ranges or ()
+    }
+    carried: dict[int, tuple[int, str]] = {}
+    for number, cells in enumerate(page.iter_rows(preserve_errors=True)):
+        # An error must not pass for an empty cell, which may be read as no clicks.
+        row = ["#N/A" if isinstance(cell, CellError) else cell_text(cell) for cell in cells]
+        for place, cell in enumerate(cells if merged else ()):
+            if (number, place) in merged and isinstance(cell, str):
+                carried[place] = merged[number, place], cell
+            elif place in carried and number <= carried[place][0]:
+                row[place] = carried[place][1]
+        yield row
 
 
 def _check_extent(name: str, data: bytes) -> None:

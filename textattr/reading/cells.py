@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 TEXT = pa.large_string()
+_INVISIBLE = " \t\r\n\0\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ def filled(column: pd.Series) -> np.ndarray:
 
 def tidy(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Trims the cells, and empties the `--` that Google Ads writes for nothing."""
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = pc.utf8_trim(cells, _INVISIBLE)
     dashes = pc.equal(cells, "--")
     return pc.if_else(dashes, "", cells) if pc.any(dashes).as_py() else cells
 
@@ -77,8 +78,19 @@ def cell_text(value: object) -> str:
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, pa.Array]:
     """Each cell's place among the column's distinct texts, and those in order of appearance."""
-    encoded = as_text(column).dictionary_encode().combine_chunks()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    chunks = as_text(column).dictionary_encode().chunks  # they all share one dictionary
+    if not chunks:
+        return np.empty(0, dtype=np.int32), pa.array([], TEXT)
+    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+
+
+def alike_codes(column: pd.Series, ignore_case: bool = False) -> np.ndarray:
+    """One code for cells that look the same: a no-break space is a space, and é is é."""
+    codes, texts = distinct(column)
+    plain = pc.utf8_lower(texts) if ignore_case else texts
+    if pc.any(pc.match_substring_regex(texts, "[\u00a0\u202f\u0300-\u036f]")).as_py():
+        plain = pc.replace_substring_regex(pc.utf8_normalize(plain, "NFD"), "[\u00a0\u202f]", " ")
+    return codes if plain is texts else plain.dictionary_encode().indices.to_numpy()[codes]
 
 
 def combine_codes(codes: Iterable[np.ndarray], rows: int) -> np.ndarray:
@@ -93,3 +105,8 @@ def combine_codes(codes: Iterable[np.ndarray], rows: int) -> np.ndarray:
 
 def count_codes(codes: np.ndarray) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
+
+
+def first_rows(codes: np.ndarray) -> np.ndarray:
+    """Where each code first occurs, for codes that are numbered in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

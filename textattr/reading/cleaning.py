@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textattr.errors import InputError
+from textattr.reading import limits
 from textattr.reading.asset_lists import spread_asset_lists
 from textattr.reading.cells import Grid, tidy, to_series
 from textattr.reading.header import count_numbers, unique_names
@@ -25,6 +26,7 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
             f"{name} has no header: it starts with {listed(grid.header, 4)}. "
             "Add a first row that names the columns."
         )
+    limits.check_shape(name, len(columns[0]), len(columns))
     sizes = np.zeros(len(columns[0]), dtype=np.int16)
     used = []
     for place in range(len(columns)):
@@ -54,6 +56,10 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
         {column: to_series(values) for column, values in cells.items()}, copy=False
     )
     notes = _fill_pivot_labels(frame)
+    for name_given, copy in zip(grid.header, names, strict=True):
+        first = " ".join(name_given.split())
+        if first in cells and copy in cells and not cells[first].equals(cells[copy]):
+            notes.append(f'Two columns are called "{first}". The later one is "{copy}" here.')
     if grid.sheet is not None and len(grid.sheets) > 1:
         notes.append(f'{name} has {len(grid.sheets)} sheets, and "{grid.sheet}" was read.')
     return spread_asset_lists(frame), numbers[keep], removed, tuple(notes)
@@ -61,11 +67,10 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
 
 def _repeated_headers(cells: dict[str, pa.ChunkedArray], header: list[str]) -> np.ndarray:
     named = [(column, name) for column, name in zip(cells.values(), header, strict=True) if name]
-    # The first cell may carry the byte-order mark of a second file that was appended.
     rows = np.arange(len(next(iter(cells.values()))))
     for column, name in reversed(named):
         some = column if len(rows) == len(column) else column.take(rows)
-        rows = rows[pc.equal(pc.utf8_ltrim(some, "\ufeff"), name).to_numpy()]
+        rows = rows[pc.equal(some, name).to_numpy()]
         if not len(rows):
             break
     return rows if named else rows[:0]

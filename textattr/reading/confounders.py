@@ -1,13 +1,13 @@
 """Which columns to hold fixed, and their values for each ad."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 
 from textattr.errors import InputError
-from textattr.reading.cells import combine_codes, count_codes, distinct, filled
+from textattr.reading.cells import combine_codes, count_codes, first_rows
 from textattr.reading.derived import ACCOUNT_AND_HOST
 from textattr.reading.names import (
     COUNT_KINDS,
@@ -32,22 +32,16 @@ _FEW_COMPARABLE = 0.3  # the share of ads with another ad in their level, below 
 
 
 class _Groupings:
-    """Compares the ways in which columns group the rows that have ad text."""
+    """Compares the ways in which columns group the rows in a mask."""
 
-    def __init__(self, table: Table, roles: Roles) -> None:
-        self.table, self.roles = table, roles
-        has_text = [filled(table.column(name)) for name in roles.text]
-        self.rows = np.any(has_text, axis=0) if has_text else np.ones(len(table.frame), dtype=bool)
+    def __init__(self, table: Table, roles: Roles, rows: np.ndarray) -> None:
+        self.table, self.roles, self.rows, self.size = table, roles, rows, int(rows.sum())
 
     @cached_property
     def texts(self) -> np.ndarray:
         if not self.roles.text:
-            return np.arange(self.rows.sum())
+            return np.arange(self.size)
         return combine_codes((self.table.codes(n)[self.rows] for n in self.roles.text), self.size)
-
-    @cached_property
-    def size(self) -> int:
-        return int(self.rows.sum())
 
     def of(self, name: str) -> np.ndarray:
         return self.table.codes(name, self.roles.date_order)[self.rows]
@@ -59,6 +53,9 @@ class _Groupings:
         value = np.zeros(finer.max() + 1, dtype=coarser.dtype)
         value[finer] = coarser
         return bool((value[finer] == coarser).all())
+
+    def ads(self, confounders: Mapping[str, np.ndarray]) -> np.ndarray:
+        return self.joint(*confounders.values(), self.texts)
 
     def comparable(self, levels: np.ndarray) -> float:
         ads = self.joint(self.texts, levels)
@@ -72,9 +69,11 @@ def comparable_share(levels: np.ndarray) -> float:
     return float((np.bincount(levels)[levels] > 1).mean())
 
 
-def suggest_confounders(table: Table, roles: Roles, notes: list[str]) -> tuple[str, ...]:
+def suggest_confounders(
+    table: Table, roles: Roles, rows: np.ndarray, notes: list[str]
+) -> tuple[str, ...]:
     """Columns that say whose ad it is and where it ran, if they leave ads to compare."""
-    groups = _Groupings(table, roles)
+    groups = _Groupings(table, roles, rows)
     if not groups.size:
         return ()
     free = [name for name in table.columns if name not in (*roles.text, *roles.outcome_columns)]
@@ -101,23 +100,28 @@ def suggest_confounders(table: Table, roles: Roles, notes: list[str]) -> tuple[s
                 f"{quoted(ranked[0])} is not held fixed, because it is nearly unique: "
                 "few ads would have another ad to be compared with."
             )
-        elif _adds_something(groups, kind, levels[name], list(chosen.values())):
+        elif _adds_something(groups, kind, levels[name], chosen):
             chosen[name] = levels[name]
+        elif kind in ("file", "month") and not groups.determines(groups.ads(chosen), levels[name]):
+            notes.append(
+                f"The same ads run through more than one {kind}, and their rows were summed. "
+                f"To keep them apart, hold {quoted(name)} fixed."
+            )
     if constant:
         notes.append(f"Not held fixed, being the same for every ad: {listed(constant)}.")
     return tuple(chosen)
 
 
 def _adds_something(
-    groups: _Groupings, kind: str, levels: np.ndarray, chosen: list[np.ndarray]
+    groups: _Groupings, kind: str, levels: np.ndarray, chosen: Mapping[str, np.ndarray]
 ) -> bool:
-    implied = [codes for codes in chosen if groups.determines(codes, levels)]
+    implied = [codes for codes in chosen.values() if groups.determines(codes, levels)]
     if count_codes(levels) == 1 or any(groups.determines(levels, codes) for codes in implied):
         return False  # the same grouping under another name
     if kind not in ("file", "month"):
         return not (implied and kind == "ad_type")
     # Where the same ads run on through several months or files, their rows are summed instead.
-    ads = groups.joint(groups.texts, *chosen)
+    ads = groups.ads(chosen)
     pieces = count_codes(groups.joint(ads, levels))
     if kind == "file":
         return pieces <= 1.05 * count_codes(ads)
@@ -134,10 +138,10 @@ def _parents(name: str, others: Sequence[str]) -> list[str]:
     return [ACCOUNT_AND_HOST] * (ACCOUNT_AND_HOST in others) + found
 
 
-def suggest_numeric(table: Table, roles: Roles) -> tuple[str, ...]:
+def suggest_numeric(table: Table, roles: Roles, rows: np.ndarray) -> tuple[str, ...]:
     """Whole numbers are codes, unless their name or their variety says that they are amounts."""
     amounts = []
-    groups = _Groupings(table, roles)
+    groups = _Groupings(table, roles, rows)
     for name in roles.confounders or ():
         if name in table.derived or kind_of(name) in _CATEGORY_KINDS or has_word(name, "codes"):
             continue
@@ -157,33 +161,26 @@ def suggest_numeric(table: Table, roles: Roles) -> tuple[str, ...]:
 def categories(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -> pd.DataFrame:
     """The categorical confounders of the given rows, with repeated names told apart."""
     names = [name for name in roles.confounders or () if name not in (roles.numeric or ())]
-    cells = {name: table.column(name, roles.date_order).iloc[rows] for name in names}
-    columns = {name: _categorical(cells[name]) for name in names}
-    result = dict(columns)
+    codes = {name: table.codes(name, roles.date_order)[rows] for name in names}
+    columns = {}
     for name in names:
-        codes, repeated_in = columns[name].codes, []
+        levels, path = pd.factorize(codes[name])[0], [name]
         for parent in reversed(_parents(name, names)):
-            finer = combine_codes([codes, columns[parent].codes], len(rows))
-            if count_codes(finer) > count_codes(codes):
-                codes, cells[name] = finer, _path(table, parent, roles, rows, cells[name])
-                repeated_in.append(parent)
-        if repeated_in:
-            result[name] = _categorical(cells[name])
+            finer = combine_codes([levels, codes[parent]], len(rows))
+            if finer.max() > levels.max():
+                levels, path = finer, [parent, *path]
+        first = rows[first_rows(levels)]
+        steps = [
+            table.column(step, roles.date_order).iloc[first].replace("", MISSING) for step in path
+        ]
+        places, labels = pd.factorize(reduce(lambda a, b: a + " › " + b, steps), sort=True)
+        columns[name] = pd.Categorical.from_codes(places[levels], labels)
+        if len(path) > 1:
             notes.append(
-                f"Names in {quoted(name)} repeat across {listed(repeated_in)}, "
+                f"Names in {quoted(name)} repeat across {listed(path[:-1])}, "
                 "and each of them counts as a group of its own."
             )
-    return pd.DataFrame(result, index=pd.RangeIndex(len(rows)))
-
-
-def _path(table: Table, parent: str, roles: Roles, rows: np.ndarray, cells: pd.Series) -> pd.Series:
-    return table.column(parent, roles.date_order).iloc[rows] + " › " + cells
-
-
-def _categorical(cells: pd.Series) -> pd.Categorical:
-    codes, found = distinct(cells)
-    places, levels = pd.factorize(pd.Series(found, dtype="str").replace("", MISSING), sort=True)
-    return pd.Categorical.from_codes(places[codes], levels)
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)))
 
 
 def confounder_notes(confounders: pd.DataFrame) -> list[str]:

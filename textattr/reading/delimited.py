@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -17,79 +15,63 @@ from pyarrow import csv as arrow_csv
 from textattr.errors import InputError
 from textattr.reading import limits
 from textattr.reading.cells import TEXT, Grid, text_column
-from textattr.reading.header import HEAD_ROWS, count_filled, find_header, known_names, titles
+from textattr.reading.header import (
+    HEAD_ROWS,
+    count_filled,
+    count_numbers,
+    find_header,
+    titles,
+)
+from textattr.reading.layout import Layout, find_layout
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_DELIMITERS = "\t;,|"
 _HEAD_CHARACTERS = 120_000  # under the csv module's limit for one cell
 _BLOCK_BYTES = 1 << 22
 # A cell that is quoted from end to end, or else a line as it stands.
 _LONE_CELL = re.compile(r'(?:"((?:[^"]|"")*+)"|([^\r\n]*))(?:\r\n|\r|\n|\Z)')
 
 
-@dataclass(frozen=True)
-class _Layout:
-    delimiter: str
-    rows: list[list[str]]
-    header: int
-    lines: int  # the lines of text up to and including the header
-    known: int  # recognised names in the header
-    regular: float  # the share of the rows below that are as long as the header
-
-    @property
-    def merit(self) -> tuple[int, bool, float, int]:
-        width = count_filled(self.rows[self.header])
-        return self.known * (width > 1), width > 1, round(self.regular, 1), width
-
-
 def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (head := str(match)[:_HEAD_CHARACTERS].lstrip("\ufeff")):
+    # Ad copy is full of symbols, which the default threshold would take for a wrong encoding.
+    match = from_bytes(
+        data, steps=20, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    head = "" if match is None else str(match)[:_HEAD_CHARACTERS].lstrip("\ufeff")
+    if match is None or head.count("\0") > len(head) / 20:
         raise InputError(f"{name} is not a readable table. Save it as CSV (UTF-8) or as .xlsx.")
     encoding = match.encoding
     del match  # frees the decoded copy, since Arrow reads the bytes
-    if not head.strip(_DELIMITERS + '" \r\n'):
+    if not re.search(r'[^\s;,|"]', head):
         raise InputError(f"{name} is empty. Export the report again, with its rows.")
     if re.match(r"\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*\")", head, re.IGNORECASE):
         raise InputError(f"{name} is a document, not a table. Download the report as CSV or .xlsx.")
 
-    layouts = [_layout(head, delimiter, expected) for delimiter in _DELIMITERS]
-    layout = max(layouts, key=lambda layout: layout.merit)
-    if _has_one_column(layout, expected):
+    layout = find_layout(head, expected)
+    if layout is None:
         return _read_lines(name, data.decode(encoding).lstrip("\ufeff"), expected)
     header = layout.rows[layout.header]
-    limits.check_shape(name, 0, len(header))
+    _check_extent(name, data, len(header))
     columns = _read_body(name, data, encoding, layout)
     if _may_hide_rows(columns, layout.delimiter):
         _check_quotes(name, data, encoding, layout)
+    if layout.delimiter + " " in head.split("\n")[0] and layout.delimiter + ' "' in head:
+        # Typed with a space after each separator, where Arrow does not see a quote.
+        for place, cells in enumerate(columns):
+            spaced = pc.match_substring_regex(cells, '^ ".*"$')
+            inside = pc.replace_substring(pc.utf8_slice_codeunits(cells, 2, -1), '""', '"')
+            columns[place] = pc.if_else(spaced, inside, cells)
     return Grid(header, columns, titles(layout.rows[: layout.header]))
 
 
-def _layout(head: str, delimiter: str, expected: Collection[str]) -> _Layout:
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows, lines = [], []
-    for row in islice(reader, HEAD_ROWS):
-        rows.append(row[: limits.MAX_COLUMNS + 1])
-        lines.append(reader.line_num)
-    if not any(map(count_filled, rows)):
-        return _Layout(delimiter, [[]], 0, 0, 0, 0.0)
-    place = find_header(rows, expected)
-    lengths = Counter(len(row) for row in rows[place + 1 :] if count_filled(row))
-    regular = lengths[len(rows[place])] / max(lengths.total(), 1)
-    return _Layout(
-        delimiter, rows, place, lines[place], known_names(rows[place], expected), regular
-    )
-
-
-def _has_one_column(layout: _Layout, expected: Collection[str]) -> bool:
-    """Tells a title above a table from one name above lines of prose with commas in them."""
-    if len(layout.rows[layout.header]) < 2:
-        return True
-    above = [row for row in layout.rows[: layout.header] if count_filled(row)]
-    if layout.known >= 2 or not above or any(len(row) > 1 for row in above[:1]):
-        return False
-    named = any(known_names(row, expected) for row in above)
-    return layout.regular < 0.9 or (named and not layout.known) or len(above) == 1 > layout.known
+def _check_extent(name: str, data: bytes, width: int) -> None:
+    """Refuses, before any parsing, what the line breaks alone show to be too much."""
+    lines = data.count(b"\n") or data.count(b"\r")
+    # With quotes, some of the line breaks may be inside cells.
+    limits.check_shape(name, 0 if b'"' in data else max(lines - HEAD_ROWS, 0), width)
+    if lines * width > 10 * len(data) + 10**7:
+        raise InputError(
+            f"Most lines of {name} are empty or far shorter than its header. Remove those lines."
+        )
 
 
 def _read_lines(name: str, text: str, expected: Collection[str]) -> Grid:
@@ -100,7 +82,7 @@ def _read_lines(name: str, text: str, expected: Collection[str]) -> Grid:
     return Grid([cells[place]], [text_column(cells[place + 1 :])], tuple(cells[:place]))
 
 
-def _read_body(name: str, data: bytes, encoding: str, layout: _Layout) -> list[pa.ChunkedArray]:
+def _read_body(name: str, data: bytes, encoding: str, layout: Layout) -> list[pa.ChunkedArray]:
     """Arrow reads the rows that are as long as the header; the others are put back in place."""
     width = len(layout.rows[layout.header])
     if layout.header == len(layout.rows) - 1 and len(layout.rows) < HEAD_ROWS:
@@ -109,37 +91,45 @@ def _read_body(name: str, data: bytes, encoding: str, layout: _Layout) -> list[p
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         irregular[row.number - layout.lines - 1] = row.text
-        return "skip" if len(irregular) <= limits.MAX_ROWS else "error"
+        return "skip" if row.number <= limits.MAX_ROWS + HEAD_ROWS else "error"
 
     names = [str(place) for place in range(width)]
-    reader = arrow_csv.open_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(
-            use_threads=False,  # with threads, Arrow does not number the rows
-            block_size=_BLOCK_BYTES,
-            skip_rows=layout.lines,
-            column_names=names,
-            encoding=encoding,
-        ),
-        arrow_csv.ParseOptions(
-            delimiter=layout.delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
-    )
     batches, rows = [], 0
-    for batch in reader:
-        batches.append(batch)
-        rows += len(batch)
-        limits.check_shape(name, rows + len(irregular), width)
+    try:
+        reader = arrow_csv.open_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                use_threads=False,  # with threads, Arrow does not number the rows
+                block_size=_BLOCK_BYTES,
+                skip_rows=layout.lines,
+                column_names=names,
+                encoding=encoding,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=layout.delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        )
+        for batch in reader:
+            batches.append(batch)
+            rows += len(batch)
+            limits.check_shape(name, rows, width)
+    finally:
+        limits.check_shape(name, max(rows + len(irregular), max(irregular, default=0)), width)
     columns = pa.Table.from_batches(batches, reader.schema).columns
-    return _put_back(name, columns, irregular, layout) if irregular else columns
+    if not irregular:
+        return columns
+    columns = _put_back(name, columns, irregular, layout)
+    if list(irregular) == [rows] and rows > 1 and not data.rstrip(b"\0").endswith((b"\n", b"\r")):
+        _check_last_row(name, columns)
+    return columns
 
 
 def _put_back(
-    name: str, columns: list[pa.ChunkedArray], irregular: dict[int, str], layout: _Layout
+    name: str, columns: list[pa.ChunkedArray], irregular: dict[int, str], layout: Layout
 ) -> list[pa.ChunkedArray]:
     width, regular = len(columns), len(columns[0])
     rows = []
@@ -162,6 +152,13 @@ def _put_back(
     return columns
 
 
+def _check_last_row(name: str, columns: list[pa.ChunkedArray]) -> None:
+    """A download that broke off ends in a short row, whose last number may be short too."""
+    before, last = ([cells[row].as_py() for cells in columns] for row in (-2, -1))
+    if count_numbers(last) and count_numbers(before[-1:]) and not last[-1]:
+        raise InputError(f"{name} ends in the middle of a row. Download it again, or mend the row.")
+
+
 def _may_hide_rows(columns: list[pa.ChunkedArray], delimiter: str) -> bool:
     """Whether a cell looks like several rows, as it does after a quote that is never closed."""
     for cells in columns:
@@ -174,7 +171,7 @@ def _may_hide_rows(columns: list[pa.ChunkedArray], delimiter: str) -> bool:
     return False
 
 
-def _check_quotes(name: str, data: bytes, encoding: str, layout: _Layout) -> None:
+def _check_quotes(name: str, data: bytes, encoding: str, layout: Layout) -> None:
     lines = islice(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), layout.lines, None)
     done = layout.header + 1
     try:

@@ -31,10 +31,14 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
     sizes = [count_filled(row) for row in rows]
     used = [place for place, size in enumerate(sizes) if size]
     usual = median(sizes[place] for place in used[len(used) // 2 :])
+    if usual < 2:  # few rows among titles and footers, or columns that are mostly empty
+        named = (p for p in used[:30] if known_names(rows[p], expected) >= max(2, sizes[p] / 2))
+        usual = next((sizes[place] for place in named), usual)
     wide = [place for place in used if sizes[place] > usual / 2 and sizes[place] >= min(usual, 2)]
     best, most = wide[0], 0
     if usual == 1:  # one column, or a header with only one of its columns filled in
-        return next((place for place in used[:5] if known_names(rows[place], expected)), best)
+        asked = [p for p in used[:5] if any(name_key(cell[:200]) in expected for cell in rows[p])]
+        return next(iter(asked or [p for p in used[:5] if known_names(rows[p], ())]), best)
     for place in wide[:30]:
         row = rows[place]
         if most >= 2 and count_numbers(row):

@@ -3,7 +3,6 @@
 import numpy as np
 
 from textattr.errors import InputError
-from textattr.reading.cells import filled
 from textattr.reading.names import columns_of_kind, counted, kind_of, name_key, quoted, words
 from textattr.reading.numbers import Ambiguous, parse_numbers
 from textattr.reading.roles import Roles
@@ -31,12 +30,15 @@ def read_counts(table: Table, name: str, roles: Roles, rows: np.ndarray) -> np.n
 
 
 def read_clicks(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -> np.ndarray:
+    """An empty cell is no clicks, except in a file that writes 0 when it means that."""
     assert roles.clicks is not None
     clicks = read_counts(table, roles.clicks, roles, rows)
-    cells = table.column(roles.clicks)
     empty = rows & np.isnan(clicks)
-    if empty.any():
-        empty &= (~filled(cells)) | cells.isin(["-", "–", "—"]).to_numpy()
+    if not empty.any():
+        return clicks
+    empty &= table.column(roles.clicks).isin(["", "-", "–", "—"]).to_numpy()
+    for part in table.parts if name_key(roles.clicks) not in words("blank_is_zero") else ():
+        empty[part.start : part.stop] &= not (clicks[part.start : part.stop] == 0).any()
     if empty.any():
         notes.append(
             f"{quoted(roles.clicks)} is empty in {counted(empty.sum(), 'row')}, read as 0."
@@ -53,18 +55,12 @@ def read_rates(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -
     # A rate has no thousands, so the mark in 8,790 is a decimal one.
     cells = table.column(name)
     mark = "comma" if cells[rows].str.contains(r"^\d+,\d+$").any() else "point"
-    rates = np.full(len(rows), np.nan)
+    rates = table.numbers(name, roles.decimal, rows=rows, assume=mark)
+    unsigned = ~cells.str.endswith("%").to_numpy(dtype=bool) & (rates > 0)
     for part in table.parts:
-        span = slice(part.start, part.stop)
-        rates[span] = parse_numbers(
-            cells.where(rows, "").iloc[span],
-            roles.decimal,
-            guess=lambda: mark,
-            where=lambda place, start=part.start: table.where(start + place),  # type: ignore[misc]
-        )
         bare = np.zeros(len(rows), dtype=bool)
-        bare[span] = ~cells.iloc[span].str.endswith("%").to_numpy(dtype=bool) & (rates[span] > 0)
-        if bare.any() and (roles.ctr_unit or _unit(table, name, rates, bare)) == "percent":
+        bare[part.start : part.stop] = unsigned[part.start : part.stop]
+        if bare.any() and (roles.ctr_unit or _unit(table, roles, rates, bare)) == "percent":
             rates[bare] /= 100
             notes.append(f"{quoted(name)} was read as a percentage: 2.5 is 2.5%.")
     _refuse(table, name, rates < 0, "which cannot be a rate")
@@ -73,8 +69,9 @@ def read_rates(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -
     return rates
 
 
-def _unit(table: Table, name: str, rates: np.ndarray, bare: np.ndarray) -> str:
+def _unit(table: Table, roles: Roles, rates: np.ndarray, bare: np.ndarray) -> str:
     """Whether the rates without a % sign are fractions or percentages."""
+    name = roles.ctr or ""
     values, key = rates[bare], name_key(name)
     ratios = _own_ratios(table, bare) if kind_of(name) != "open_rate" else None
     if ratios is not None and (usable := ratios > 0).any():
@@ -84,7 +81,7 @@ def _unit(table: Table, name: str, rates: np.ndarray, bare: np.ndarray) -> str:
     if key in words("percent_rates") or any(sign in key for sign in ("%", "percent", "pct")):
         return "percent"
     over_one = (values > 1).mean()
-    if over_one > 0.2:
+    if over_one > 0.2 or _gives_whole_clicks(table, roles, rates / 100, bare):
         return "percent"
     # Rates of a quarter are usual for opens, and rare for clicks. A few may pass 1.
     usual = np.median(values) <= 0.25 or kind_of(name) == "open_rate"
@@ -97,6 +94,17 @@ def _unit(table: Table, name: str, rates: np.ndarray, bare: np.ndarray) -> str:
         "ctr_unit",
         CTR_UNITS,
     )
+
+
+def _gives_whole_clicks(table: Table, roles: Roles, rates: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether rate times impressions is a whole number too often for chance."""
+    if roles.impressions is None:
+        return False
+    impressions = read_counts(table, roles.impressions, roles, rows)
+    # With more impressions, the rounding of the rate hides the answer.
+    clicks = (rates * impressions)[(impressions < 2_000) & (impressions % 10 > 0)]
+    whole = (np.abs(clicks - clicks.round()) < 0.11) & (clicks > 0.5)
+    return len(clicks) >= 5 and whole.mean() > 0.9
 
 
 def _own_ratios(table: Table, rows: np.ndarray) -> np.ndarray | None:

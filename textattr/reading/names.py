@@ -55,10 +55,14 @@ def _meanings() -> dict[str, Meaning]:
 def meaning(name: str) -> Meaning | None:
     if len(name) > _LONGEST_NAME:
         return None
-    parts = [name] if " " in name else name.split(".")
+    field = re.fullmatch(r"\w+(\.\w+)+( \d+)?", name)
+    parts = name.split(".") if field else [name]
     for start in range(len(parts)):
         if found := _look_up(name_key("".join(parts[start:]))):
-            return found
+            return found._replace(rank=10 * found.rank + start)  # the whole name is surer
+    for prefix in words("api_prefixes"):
+        if name_key(name).startswith(prefix) and (found := _look_up(name_key(name)[len(prefix) :])):
+            return found._replace(rank=10 * found.rank + 1)
     without_unit = _meanings().get(name_key(name.split("(")[0]))  # "Amount spent (USD)"
     return without_unit if without_unit and without_unit.kind == "affected" else None
 

@@ -108,8 +108,10 @@ def _strip(texts: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     texts = pc.utf8_trim_whitespace(texts)
     blanks = pa.array(["", "-", "--", "–", "—", *vocabulary()["words"]["unknown_numbers"]])
     blank = pc.is_in(pc.utf8_lower(texts), blanks).to_numpy(zero_copy_only=False)
-    percent = pc.ends_with(texts, "%").to_numpy(zero_copy_only=False)
+    percent = np.zeros(len(texts), dtype=bool)
     if _matches(texts, r"[^\d.,e-]").any():
+        texts = pc.utf8_normalize(texts, "NFKD")  # full-width digits
+        percent = pc.ends_with(texts, "%").to_numpy(zero_copy_only=False)
         for pattern, replacement in (
             ("^−", "-"),
             (r'^(?:="(.*)"|\'(.*))$', r"\1\2"),  # ways to keep a spreadsheet from changing a cell

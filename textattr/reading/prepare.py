@@ -9,7 +9,7 @@ import pandas as pd
 from textattr.errors import InputError
 from textattr.reading import measures
 from textattr.reading.ads import Accounting, Ads
-from textattr.reading.cells import combine_codes, filled
+from textattr.reading.cells import combine_codes, filled, first_rows
 from textattr.reading.confounders import categories, confounder_notes
 from textattr.reading.labels import read_labels
 from textattr.reading.names import columns_of_kind, counted, kind_of, meaning, quoted
@@ -22,10 +22,14 @@ from textattr.reading.table import Table
 
 def prepare_ads(table: Table, roles: Roles = NO_ROLES) -> Ads:
     """Rows with the same text and confounders are one ad. Roles left out are recognised."""
-    roles, notes = explain_roles(table, roles)
+    notes: list[str] = []
+    roles, selection = explain_roles(table, roles, notes)
     check_complete(table, roles)
-    selection = Selection(table, roles)
+    selection.require_ads()
+    for name in roles.text:
+        selection.check_length(name)
     classes, amounts = _row_outcomes(table, roles, selection, notes)
+    selection.require_ads()
     reported = amounts.sum(axis=0)
 
     rows = np.flatnonzero(selection.kept)
@@ -37,13 +41,13 @@ def prepare_ads(table: Table, roles: Roles = NO_ROLES) -> Ads:
     if roles.impressions:
         shown = np.bincount(row_ad[rows], amounts[rows, 1])[row_ad] > 0
         selection.drop(~shown, "no impressions")
+        selection.require_ads()
         confounders, rows = confounders[shown[rows]], rows[shown[rows]]
         row_ad[~selection.kept] = -1
         row_ad[rows] = pd.factorize(row_ad[rows])[0]
 
     ad = row_ad[rows]
-    # Ads are numbered as they appear, so an ad's first row is where the highest number rises.
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(ad), prepend=-1))
+    first = first_rows(ad)
     sums = np.column_stack([np.bincount(ad, column) for column in amounts[rows].T])
     outcome, capped = _outcome(roles, classes, sums, notes)
     weights = amounts[rows, 1] if roles.impressions else np.ones(len(rows))

@@ -30,20 +30,20 @@ class Selection:
         self.kept = np.ones(len(table.frame), dtype=bool)
         self.reasons: dict[str, np.ndarray] = {}
         counts = [name for name in (roles.clicks, roles.impressions) if name]
-        self.totals = total_rows(table, roles.text, counts)
+        self.totals = total_rows(table, roles.text or table.columns[:1], counts)
         self.drop(self.totals, "total row")
         self.drop(_other_assets(table, roles), "not a text asset")
-        self.drop(
-            ~np.any([filled(table.column(name)) for name in roles.text], axis=0), "no ad text"
-        )
-        for name in roles.text:
-            self._check_length(name)
+        if roles.text:
+            has_text = np.any([filled(table.column(name)) for name in roles.text], axis=0)
+            self.drop(~has_text, "no ad text")
 
     def drop(self, rows: np.ndarray, reason: str) -> None:
         found = np.flatnonzero(rows & self.kept)
         if len(found):
             self.reasons[reason] = np.union1d(self.reasons.get(reason, found), found)
             self.kept[found] = False
+
+    def require_ads(self) -> None:
         if not self.kept.any():
             why = ", ".join(f"{name}: {len(rows):,}" for name, rows in self.reasons.items())
             raise InputError(
@@ -71,7 +71,7 @@ class Selection:
         texts = {name: "str" for name in names if name != "Row"}
         return shown.astype(texts).fillna("").reset_index(drop=True)
 
-    def _check_length(self, name: str) -> None:
+    def check_length(self, name: str) -> None:
         lengths = self.table.column(name).str.len().to_numpy() * self.kept
         if lengths.max() > limits.MAX_TEXT_LENGTH:
             raise InputError(

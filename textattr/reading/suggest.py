@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from textattr.errors import InputError
 from textattr.reading.cells import filled
 from textattr.reading.confounders import suggest_confounders, suggest_numeric
 from textattr.reading.labels import evident_positive
-from textattr.reading.names import COPY_KINDS, columns_of_kind, kind_of, listed, quoted
+from textattr.reading.names import COPY_KINDS, TEXT_KINDS, columns_of_kind, kind_of, listed, quoted
 from textattr.reading.numbers import is_numeric
 from textattr.reading.roles import Roles
+from textattr.reading.selection import Selection
 from textattr.reading.table import Table, find_column
 
 NO_ROLES = Roles()
@@ -19,26 +22,33 @@ def suggest_roles(table: Table, given: Roles = NO_ROLES) -> Roles:
 
     Text or an outcome that cannot be recognised stays empty, so that a page can ask for it.
     """
-    return explain_roles(table, given)[0]
+    return explain_roles(table, given, [])[0]
 
 
-def explain_roles(table: Table, given: Roles) -> tuple[Roles, list[str]]:
-    """The suggestion, and notes on the choices in it."""
+def explain_roles(table: Table, given: Roles, notes: list[str]) -> tuple[Roles, Selection]:
+    """The suggestion, and the rows that are ads under it. Adds notes on the choices made."""
     roles = _spell_as_in_table(table, given)
-    notes: list[str] = []
     if not roles.text:
         roles = replace(roles, text=_text_columns(table, roles, notes))
-    roles = _with_outcome(table, roles, notes)
+    roles = _with_outcome(table, roles)
+    selection = Selection(table, roles)
     if roles.label and roles.positive is None:
-        roles = replace(roles, positive=evident_positive(table.column(roles.label)))
-    if roles.confounders is None:
-        found = suggest_confounders(table, roles, notes)
-        roles = replace(roles, confounders=tuple(dict.fromkeys((*found, *(roles.numeric or ())))))
-    elif roles.numeric:
-        roles = replace(roles, confounders=tuple(dict.fromkeys(roles.confounders + roles.numeric)))
+        roles = replace(roles, positive=evident_positive(table.column(roles.label)[selection.kept]))
+    if roles.clicks and (
+        rivals := columns_of_kind(_free(table, roles), kind_of(roles.clicks) or "")
+    ):
+        notes.append(f"The outcome is {quoted(roles.clicks)}, not {listed(rivals)}.")
+
+    # A page hands the suggestion back as given, and should get the same notes.
+    reasons: list[str] = []
+    suggested = suggest_confounders(table, roles, selection.kept, reasons)
+    chosen = suggested if roles.confounders is None else roles.confounders
+    if chosen == suggested:
+        notes += reasons
+    roles = replace(roles, confounders=tuple(dict.fromkeys((*chosen, *(roles.numeric or ())))))
     if roles.numeric is None:
-        roles = replace(roles, numeric=suggest_numeric(table, roles))
-    return roles, notes
+        roles = replace(roles, numeric=suggest_numeric(table, roles, selection.kept))
+    return roles, selection
 
 
 def check_complete(table: Table, roles: Roles) -> None:
@@ -51,6 +61,14 @@ def check_complete(table: Table, roles: Roles) -> None:
             lacking.append(("clicks", "Clicks or Link clicks", "--clicks, --ctr or --label"))
         if not roles.impressions:
             lacking.append(("impressions", "Impressions", "--impressions"))
+    wanted = {"ad text": TEXT_KINDS, "clicks": ("clicks",), "impressions": ("impressions",)}
+    for what, _, _ in lacking:
+        for name in table.frame.columns:
+            if kind_of(name) in wanted[what] and not filled(table.frame[name]).any():
+                raise InputError(
+                    f"Column {quoted(name)} of {table.name} is empty, and no other has {what}. "
+                    "Export the report again with it filled, or pick another column."
+                )
     if lacking:
         what, columns, options = ("; ".join(parts) for parts in zip(*lacking, strict=True))
         raise InputError(
@@ -113,8 +131,13 @@ def _text_columns(table: Table, roles: Roles, notes: list[str]) -> tuple[str, ..
     email = [("subject", "preheader")] * bool(kinds & {"opens", "open_rate", "deliveries"})
     for wanted in (*email, COPY_KINDS, ("subject", "preheader"), ("other_text",)):
         named = [name for name in free if kind_of(name) in wanted]
-        if found := tuple(name for name in named if _has_words(table, name)):
-            return found
+        found: list[str] = []
+        for name in named:
+            cells = table.frame[name]
+            if _has_words(cells) and not any(cells.equals(table.frame[other]) for other in found):
+                found.append(name)
+        if found:
+            return tuple(found)
     prose = [name for name in free if kind_of(name) is None and _is_prose(table, name)]
     if len(prose) == 1:
         notes.append(f"{quoted(prose[0])} was taken for the ad text, because it holds sentences.")
@@ -122,8 +145,11 @@ def _text_columns(table: Table, roles: Roles, notes: list[str]) -> tuple[str, ..
     return ()
 
 
-def _has_words(table: Table, name: str) -> bool:
-    return bool(table.frame[name].str.contains(r"[^0-9 .,]").any())
+def _has_words(cells: pd.Series) -> bool:
+    """Not a column of nothing, of numbers, or of an API's references to assets."""
+    if cells.iloc[0].startswith("customers/"):
+        return False
+    return any(some.str.contains(r"[^0-9 .,]").any() for some in (cells.head(100), cells))
 
 
 def _is_prose(table: Table, name: str) -> bool:
@@ -132,7 +158,7 @@ def _is_prose(table: Table, name: str) -> bool:
     return bool(sentences.mean() > 0.5 and sample.nunique() > len(sample) / 10)
 
 
-def _with_outcome(table: Table, roles: Roles, notes: list[str]) -> Roles:
+def _with_outcome(table: Table, roles: Roles) -> Roles:
     """Counts come before a rate, and a rate before a label: each holds more evidence."""
     if roles.label:
         return roles
@@ -158,8 +184,6 @@ def _with_outcome(table: Table, roles: Roles, notes: list[str]) -> Roles:
     if roles.ctr or roles.clicks:
         return replace(roles, impressions=impressions)
     if clicks and impressions:
-        if len(clicks) > 1:
-            notes.append(f"The outcome is {quoted(clicks[0])}, not {listed(clicks[1:])}.")
         return replace(roles, clicks=clicks[0], impressions=impressions)
     if rates:
         return replace(roles, ctr=rates[0], impressions=impressions)

@@ -10,10 +10,10 @@ import pandas as pd
 
 from textattr.errors import InputError
 from textattr.reading import limits
-from textattr.reading.cells import Grid, as_text, distinct
+from textattr.reading.cells import Grid, alike_codes, as_text
 from textattr.reading.cleaning import clean
 from textattr.reading.derived import derivable, derive
-from textattr.reading.names import columns_of_kind, kind_of, listed, name_key, quoted
+from textattr.reading.names import columns_of_kind, has_word, kind_of, listed, name_key, quoted
 from textattr.reading.numbers import parse_numbers, shown_decimal_marks
 
 
@@ -77,11 +77,13 @@ class Table:
         return derive(name, [self.frame[part] for part in self.derived[name]], date_order)
 
     def codes(self, name: str, date_order: str | None = None) -> np.ndarray:
-        """A number for each row, the same where the column's cells are the same."""
+        """A number for each row, the same where the column's cells look the same."""
         if name in self.derived:
-            return distinct(self.column(name, date_order))[0]
+            return alike_codes(self.column(name, date_order))
         if name not in self._codes:
-            self._codes[name] = distinct(self.frame[name])[0]
+            # Nike is NIKE, but two IDs may differ by case alone.
+            typed = kind_of(name) in ("brand", "account", "host") and not has_word(name, "codes")
+            self._codes[name] = alike_codes(self.frame[name], ignore_case=typed)
         return self._codes[name]
 
     def where(self, row: int) -> str:
@@ -96,10 +98,12 @@ class Table:
         *,
         whole: bool = False,
         rows: np.ndarray | None = None,
+        assume: str | None = None,
     ) -> np.ndarray:
         """`parse_numbers` on each file, whose other columns may settle the decimal mark.
 
-        Only the rows in the mask `rows` are read; the others are NaN.
+        Only the rows in the mask `rows` are read; the others are NaN. `assume` is the decimal
+        mark to take where the column itself leaves it open.
         """
         column = self.column(name)
         if rows is not None and not rows.all():
@@ -110,7 +114,7 @@ class Table:
                 column.iloc[part.start : part.stop],
                 decimal,
                 whole=whole,
-                guess=lambda: self._decimal_mark(part),
+                guess=lambda: assume or self._decimal_mark(part),
                 where=lambda place: self.where(part.start + place),
             )
 

@@ -1,19 +1,24 @@
 """Finds the rows that add up other rows, labelled or not."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from textattr.errors import InputError
 from textattr.reading.cells import as_text, filled
 from textattr.reading.names import kind_of, vocabulary
-from textattr.reading.numbers import is_numeric, parse_numbers
+from textattr.reading.numbers import parse_numbers
 from textattr.reading.table import Table
 
 _SAMPLE = 200
+# What may follow the word: nothing; ": Account" or "(filtered)"; or any further words.
+_BARE_LABEL = ":?"
+_STRICT_LABEL = r"[\s\p{Zs}]*(?:[:(].*|[-–—] .*)?"
+_LOOSE_LABEL = r"(?:[^\pL].*)?"
+_AMOUNT = r"^[-\d.,%$€£e\s\p{Zs}]*$"
 _DESCRIPTIVE = ("brand", "account", "campaign", "ad_group", "experiment")  # even where they are IDs
 
 
@@ -35,52 +40,63 @@ def total_rows(table: Table, keys: Sequence[str], measures: Sequence[str]) -> np
 def _find(frame: pd.DataFrame, keys: Sequence[str], measures: Sequence[str]) -> np.ndarray:
     keys = [name for name in keys if name in frame.columns]
     measures = [name for name in measures if name in frame.columns]
-    key_count = sum((filled(frame[name]) for name in keys), np.zeros(len(frame), dtype=np.int16))
     others = [n for n in frame.columns if n not in (*keys, *measures) and kind_of(n) != "currency"]
-
-    totals = np.zeros(len(frame), dtype=bool)
-    keyless = np.flatnonzero(key_count == 0)
-    for name in others if len(keyless) else ():
-        totals[keyless] |= _labelled(frame[name].iloc[keyless], anywhere=True)
-    suspects = np.zeros(len(frame), dtype=bool)
-    lone = np.flatnonzero(key_count == 1)
-    for name in keys if len(lone) else ():
-        cells = frame[name] if len(lone) == len(frame) else frame[name].iloc[lone]
-        suspects[lone] |= _labelled(cells, anywhere=False)
-
+    key_count = sum((filled(frame[name]) for name in keys), np.zeros(len(frame), dtype=np.int16))
+    totals = _labelled(frame, others, key_count == 0, _LOOSE_LABEL)
+    suspects = _labelled(frame, keys, key_count == 1, _STRICT_LABEL)
     rest = np.flatnonzero(~totals & ~suspects)
     if not len(rest):
         return totals
+
     ends = np.unique(rest[[0, -1]])
     asked = np.union1d(np.flatnonzero(suspects), ends)
     bare = np.zeros(len(frame), dtype=bool)
     bare[asked] = _lacks_usual_cells(frame, [*others, *keys], asked, rest)
     totals |= suspects & bare
     suspects &= ~bare
-
+    outside = (np.arange(len(frame)) < rest[0]) | (np.arange(len(frame)) > rest[-1])
     amounts = _amounts(frame, measures, ~totals & ((key_count > 0) | bare))
-    if amounts is None:
-        return totals
+    if amounts is None:  # no numbers to go by
+        return totals | _labelled(frame, keys, suspects & outside, _BARE_LABEL)
+
     sums = amounts[rest].sum(axis=0)
     for row in np.flatnonzero(suspects):
-        outside = not rest[0] < row < rest[-1]
-        matches = _adds_up(amounts[row], sums)
         # The total of a whole account may be more than its listed rows.
-        exceeds = outside and len(rest) > 2 and (amounts[row] >= sums).all() and sums.any()
-        totals[row] = (matches and (outside or len(rest) > 2)) or exceeds
+        exceeds = outside[row] and len(rest) > 2 and (amounts[row] >= sums).all() and sums.any()
+        follows_total = row > rest[-1] and totals[row - 1]
+        matches = (outside[row] or len(rest) > 2) and _adds_up(amounts[row], sums)
+        totals[row] = matches or exceeds or follows_total
     for row in ends:
-        blank = key_count[row] == 0 and bare[row]
-        convincing = blank or (len(rest) > 3 and bare[row]) or (len(rest) > 6 and len(measures) > 1)
-        totals[row] = convincing and _adds_up(amounts[row], sums - amounts[row])
+        remainder = sums - amounts[row]
+        if key_count[row] == 0 and bare[row]:
+            totals[row] = remainder.any() and (amounts[row] >= remainder * 0.999).all()
+        elif (len(rest) > 3 and bare[row]) or (len(rest) > 6 and len(measures) > 1):
+            totals[row] = _adds_up(amounts[row], remainder)
     return totals
 
 
-def _labelled(cells: pd.Series, anywhere: bool) -> np.ndarray:
-    """Cells such as "Total", "Total: Account" or a pivot table's "Boots Total"."""
-    label = "|".join(map(re.escape, vocabulary()["words"]["totals"])).replace("\\ ", " ")
-    tail = r"(?:[^\pL].*)?" if anywhere else r"[\s\p{Zs}]*(?:[:(].*|[-–—] .*)?"
-    pattern = rf"(?i)^(?:(?:{label}){tail}|.* (?:total|ergebnis))$"
-    return np.asarray(pc.match_substring_regex(as_text(cells), pattern))
+def _labelled(
+    frame: pd.DataFrame, columns: Sequence[str], among: np.ndarray, pattern: str
+) -> np.ndarray:
+    """Which rows of the mask `among` have a total's label in one of the columns."""
+    label = "|".join(vocabulary()["words"]["totals"])
+    found = np.zeros(len(frame), dtype=bool)
+    for name in columns if among.any() else ():
+        cells = as_text(frame[name] if among.all() else frame[name][among])
+        hits = pc.match_substring_regex(cells, f"^(?:{label}){pattern}$", ignore_case=True)
+        found[among] |= hits.to_numpy() | _subtotals(cells, frame[name])
+    return found
+
+
+def _subtotals(cells: pa.ChunkedArray, column: pd.Series) -> np.ndarray:
+    """A pivot table's "Boots Total", in a column that also has "Boots"."""
+    found = np.zeros(len(cells), dtype=bool)
+    for start, end in (("", " Total"), ("", " Ergebnis"), ("Total ", "")):
+        marked = pc.ends_with(cells, end) if end else pc.starts_with(cells, start)
+        if pc.any(marked).as_py():
+            stems = pc.utf8_slice_codeunits(cells.filter(marked), len(start), -len(end) or None)
+            found[marked.to_numpy()] |= pc.is_in(stems, as_text(column)).to_numpy()
+    return found
 
 
 def _lacks_usual_cells(
@@ -90,14 +106,13 @@ def _lacks_usual_cells(
     sample = data[1:-1][:: max(len(data) // _SAMPLE, 1)] if len(data) > 2 else data
     lacking, usual = np.zeros(len(rows)), 0
     for name in columns:
-        has_text = filled(frame[name])
-        if has_text[sample].mean() < 0.95:
-            continue
-        if has_text[rows].all():
-            usual += kind_of(name) in _DESCRIPTIVE
-        elif kind_of(name) in _DESCRIPTIVE or not is_numeric(frame[name].iloc[sample]):
+        cells = frame[name].iloc[np.concatenate([rows, sample])]
+        asked, typical = cells.iloc[: len(rows)], cells.iloc[len(rows) :]
+        descriptive = kind_of(name) in _DESCRIPTIVE or not typical.str.contains(_AMOUNT).all()
+        if descriptive and filled(typical).mean() >= 0.95:
             usual += 1
-            lacking += ~has_text[rows]
+            lacking += ~filled(asked)
+    # One of the usual cells may be the one that holds the label.
     return (lacking > 0) & (2 * lacking >= usual - 1)
 
 
