@@ -65,6 +65,48 @@ METHODS = {
         "lift:fit",
         True,
     ),
+    "as": Entry(
+        "AS",
+        "Adversarial selector",
+        "Lists the phrases that a network attends to, while an adversary hides the brand from it.",
+        "adversarial_selector:fit",
+        True,
+    ),
+    "r": Entry(
+        "R",
+        "Regression",
+        "Predicts results from the words alone, so that brand words can take the credit.",
+        "regression:fit",
+        False,
+    ),
+    "rc": Entry(
+        "RC",
+        "Regression with confounders",
+        "Predicts results from the words and the confounders together.",
+        "regression:fit_with_confounders",
+        True,
+    ),
+    "rr": Entry(
+        "RR",
+        "Residualised regression",
+        "Fits the confounders first and freezes them, then fits the words to what is left.",
+        "regression:fit_residualised",
+        True,
+    ),
+    "log-odds": Entry(
+        "Log-odds",
+        "Smoothed log-odds",
+        "Compares the ads that have a phrase with all the others, whoever they are by.",
+        "association:fit_log_odds",
+        False,
+    ),
+    "mi": Entry(
+        "MI",
+        "Mutual information",
+        "Lists the phrases that say most about an ad's result on their own, whoever it is by.",
+        "association:fit_mutual_information",
+        False,
+    ),
 }
 
 

@@ -1,0 +1,96 @@
+"""Penalised logistic regression on sparse matrices, and the search for its penalty."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+from scipy.optimize import minimize
+
+from textattr.corpus import Corpus, assign_folds, units
+
+# The L1 term is rounded within this many standard errors of zero, so weak phrases keep an order.
+_ROUNDING = 0.15
+_MOST_STEPS = 200
+_VALIDATION_FOLDS = 4
+
+
+def log_loss(logits: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Each row's cross-entropy in nats. `target` may be a share."""
+    return np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - target * logits
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    """Rows whose logits are `offset + design @ coefficients`."""
+
+    design: sparse.csr_array
+    target: np.ndarray
+    weights: np.ndarray
+    offset: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Logistic":
+        return Logistic(self.design[rows], self.target[rows], self.weights[rows], self.offset[rows])
+
+    def logits(self, coefficients: np.ndarray) -> np.ndarray:
+        return self.offset + self.design @ coefficients
+
+    def loss(self, logits: np.ndarray) -> float:
+        return float((self.weights * log_loss(logits, self.target)).sum())
+
+    def information(self, logits: np.ndarray) -> np.ndarray:
+        """The curvature that each row gives the loss."""
+        chance = special.expit(logits)
+        return self.weights * chance * (1 - chance)
+
+    def solve(
+        self,
+        ridge: np.ndarray,
+        lasso: np.ndarray | float = 0.0,
+        start: np.ndarray | None = None,
+        tolerance: float = 0.02,
+    ) -> np.ndarray:
+        """Minimise the loss plus `ridge` b²/2 + `lasso` |b|, to `tolerance` standard errors.
+
+        L-BFGS works in units of each coefficient's standard error, so that rare and common
+        columns converge together.
+        """
+        start = np.zeros(self.design.shape[1]) if start is None else start
+        transposed = self.design.T
+        error = (transposed.power(2) @ self.information(self.logits(start)) + ridge) ** -0.5
+        rounding = (_ROUNDING * error) ** 2
+
+        def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+            coefficients = scaled * error
+            logits, size = self.logits(coefficients), np.sqrt(coefficients**2 + rounding)
+            penalty = (ridge * coefficients**2 / 2 + lasso * size).sum()
+            pull = transposed @ (self.weights * (special.expit(logits) - self.target))
+            return self.loss(logits) + penalty, (
+                pull + (ridge + lasso / size) * coefficients
+            ) * error
+
+        options = {"gtol": tolerance, "ftol": 0, "maxiter": _MOST_STEPS, "maxcor": 5}
+        return (
+            minimize(objective, start / error, jac=True, method="L-BFGS-B", options=options).x
+            * error
+        )
+
+
+def validation_rows(corpus: Corpus, seed: int) -> np.ndarray:
+    """A mask of about a quarter of the ads, which share no text or small test with the others."""
+    return assign_folds(units(corpus), _VALIDATION_FOLDS, seed) == 0
+
+
+def best_on_path(
+    strengths: Iterable[float],
+    solve: Callable[[float, np.ndarray | None], np.ndarray],
+    loss: Callable[[np.ndarray], float],
+) -> tuple[float, float, np.ndarray]:
+    """Weaken a penalty until the loss rises. Gives the best loss, strength and coefficients."""
+    tried: list[tuple[float, float, np.ndarray]] = []
+    for strength in strengths:
+        coefficients = solve(strength, tried[-1][2] if tried else None)
+        if tried and loss(coefficients) >= tried[-1][0]:
+            break
+        tried.append((loss(coefficients), strength, coefficients))
+    return tried[-1]
