@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from textattr.corpus import check_trainable
-from textattr.errors import InputError
 from textattr.reading.names import listed
 from textattr.ui import session
 from textattr.ui.shell import missing, page, require_data
@@ -14,21 +12,20 @@ from textattr.ui.workspace import TRAINING
 
 with page("Train", "Learn which phrases go with better results, apart from whose ad it is."):
     data, space = require_data(), session.workspace()
-    try:
-        check_trainable(data.ads)
-    except InputError as error:
-        missing(str(error), {"Data": "Load other ads", "Home": "Try a sample"})
+    if data.problem:
+        missing(data.problem, {"Data": "Load other ads", "Home": "Try a sample"})
 
     left, right = st.columns([5, 6], gap="large")
     with left:
         settings = settings_form()
         job = session.current_job(TRAINING)
+        training = bool(job and job.running)
         if st.button(
             "Train",
             type="primary",
             icon=":material/play_arrow:",
             width="stretch",
-            disabled=bool(job and job.running),
+            disabled=training,
             help="Runs in the background, so you can use other pages. The run is saved for you.",
         ):
             space.train(settings, data)
@@ -39,8 +36,7 @@ with page("Train", "Learn which phrases go with better results, apart from whose
     with right, st.container(border=True):
         if job:
             watch(job, TRAINING, live_curves)
-        if not (job and job.running):
-            space.collect()
+        if not training:
             own = space.runs_of(data.ads.fingerprint)
             if own:
                 finished_run(space.chosen if space.chosen in own else own[-1])

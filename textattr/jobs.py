@@ -1,6 +1,7 @@
 """Work that runs in a thread, while others watch its progress or cancel it."""
 
 import logging
+import math
 from collections.abc import Callable
 from threading import Event, Thread
 from time import monotonic
@@ -19,7 +20,7 @@ class Job(Generic[T]):
     """Starts `work(job)` at once. The work reports to `job.progress`, and may `publish` parts.
 
     `result` is set when `state` is "done", and `error`, one line for the user, when it is "failed".
-    `curve` holds the reports that came with losses.
+    `curve` holds the reports that came with losses, and `ended` is a `monotonic` time.
     """
 
     def __init__(self, work: "Callable[[Job[T]], T]", title: str = "") -> None:
@@ -32,7 +33,7 @@ class Job(Generic[T]):
         self.error = ""
         self._cancel, self._ended = Event(), Event()
         self._started = monotonic()
-        self._seconds: float | None = None
+        self.ended = math.inf
         Thread(target=self._run, args=(work,), name="textattr job", daemon=True).start()
 
     @property
@@ -49,7 +50,7 @@ class Job(Generic[T]):
 
     @property
     def seconds(self) -> float:
-        return monotonic() - self._started if self._seconds is None else self._seconds
+        return min(monotonic(), self.ended) - self._started
 
     def publish(self, part: Any) -> None:
         """Add to `partial`, which outlives a cancel or a failure."""
@@ -87,6 +88,5 @@ class Job(Generic[T]):
                 "The details are in the terminal that started it."
             )
         finally:
-            self._seconds = monotonic() - self._started
-            self.state = state
+            self.state, self.ended = state, monotonic()
             self._ended.set()

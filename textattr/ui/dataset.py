@@ -7,11 +7,14 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
-from textattr.corpus import Corpus, build_corpus
+from textattr.corpus import Corpus, build_corpus, check_trainable
 from textattr.effects import Power, detectable
+from textattr.errors import InputError
+from textattr.evaluation.statistics import corpus_statistics
 from textattr.jobs import Job
+from textattr.methods.registry import DEFAULT_METHOD, lookup
 from textattr.progress import SILENT, Progress
-from textattr.reading import Ads, Table
+from textattr.reading import Ads, Table, Upload
 from textattr.reading.confounders import MISSING
 from textattr.text.ngrams import LONGEST, Sizes
 
@@ -19,11 +22,25 @@ _POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
+class Survey:
+    """What is known of the ads before any training. `statistics` is the paper's Table 4."""
+
+    power: Power
+    statistics: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """Safe to use from any thread. Ads that came out of a saved run have no `table`."""
+    """Safe to use from any thread. Ads that came out of a saved run have no `table`.
+
+    `workbook` is the upload, kept where another sheet could be chosen. `unpaired` is the data
+    from which these ads were picked as pairs.
+    """
 
     ads: Ads
     table: Table | None = None
+    workbook: tuple[Upload, ...] = ()
+    unpaired: "Dataset | None" = None
     added: dict[str, pd.Series] = field(default_factory=dict)
     _corpora: dict[Sizes, Corpus] = field(default_factory=dict, init=False, repr=False)
     _lock: Lock = field(default_factory=Lock, init=False, repr=False)
@@ -33,12 +50,34 @@ class Dataset:
         return display_name(self.ads.name, self.ads.synthetic)
 
     @cached_property
-    def power(self) -> Job[Power]:
+    def problem(self) -> str:
+        """Why nothing can be learned from these ads, or ""."""
+        try:
+            check_trainable(self.ads)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    @cached_property
+    def survey(self) -> Job[Survey]:
         """Started on first use. It leaves the ads tokenised and screened, ready for training."""
-        return Job(
-            lambda job: detectable(self.corpus(progress=job.progress.part(0, 0.7))),
-            "Checking what this data can detect",
-        )
+
+        def work(job: Job[Survey]) -> Survey:
+            corpus = self.corpus(progress=job.progress.part(0, 0.7))
+            job.progress(0.7, "Measuring the noise")
+            return Survey(detectable(corpus), corpus_statistics(corpus))
+
+        return Job(work)
+
+    def warm_up(self) -> None:
+        """Tokenise, and then import torch, which takes seconds, while the user reads the page."""
+        survey = self.survey
+
+        def work(_: Job[None]) -> None:
+            if survey.wait() and survey.state == "done":
+                lookup(DEFAULT_METHOD).load()
+
+        Job(work)
 
     def corpus(self, sizes: Sizes = (1, LONGEST), progress: Progress = SILENT) -> Corpus:
         """Slow the first time for each range of sizes, so call it in a job."""
@@ -84,7 +123,7 @@ class Dataset:
             confounders = ads.confounders.assign(**{name: levels})
             roles = replace(ads.roles, confounders=tuple(confounders))
             ads = replace(ads, confounders=confounders, roles=roles)
-        dataset = Dataset(ads, table, {**self.added, name: cells})
+        dataset = replace(self, ads=ads, table=table, added={**self.added, name: cells})
         if ads is self.ads:
             dataset._corpora.update(self._corpora)
         return dataset

@@ -9,10 +9,6 @@ from textattr.runs import Run
 from textattr.ui.text import percent
 
 
-def class_title(outcome: Outcome, name: str) -> str:
-    return f"Labelled “{name}”" if outcome.kind == "label" else f"{name.capitalize()} CTR"
-
-
 def headline(run: Run, top: int = DEFAULT_TOP) -> str:
     """The answer: how many of the listed phrases the evidence backs, and the surest each way."""
     lexicon, outcome = run.ranked.top(top), run.ads.outcome

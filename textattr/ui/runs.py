@@ -26,8 +26,9 @@ def _await_run(space: Workspace) -> NoReturn:
         watch(job, TRAINING)
         if job.running:
             st.stop()
-        if job.state == "done":  # it ended while this page was being drawn
-            st.rerun()
+    if space.runs:
+        space.chosen = space.runs[-1]
+        st.rerun()
     if space.data:
         missing("Nothing has been trained on these ads yet.", {"Train": "Train a model"})
     links = {"Data": "Upload your ads", "Home": "Try a sample, or open a saved run"}

@@ -1,8 +1,6 @@
 """This tab's workspace, and the address that brings it back after a refresh."""
 
 from collections.abc import Callable
-from functools import cache
-from threading import Thread
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -11,11 +9,13 @@ import streamlit as st
 
 from textattr.errors import InputError
 from textattr.jobs import Job
-from textattr.methods.registry import DEFAULT_METHOD, lookup
 from textattr.ui.dataset import Dataset
 from textattr.ui.workspace import Workspace
 
 T = TypeVar("T")
+
+# The key of the time at which the page began to be drawn.
+DRAWN = "drawn"
 
 # Streamlit holds a closed tab's state for a short while. Until then its token, which only that
 # tab's address has, finds the work again. After that, the run in the address does.
@@ -49,7 +49,9 @@ def address() -> dict[str, str]:
     """The query parameters that every link between pages carries."""
     space = workspace()
     saved = {"run": space.chosen.id} if space.chosen and not space.chosen.unsaved else {}
-    return saved | ({"tab": space.token} if space.data or space.kept or space.jobs else {})
+    return saved | (
+        {"tab": space.token} if space.data or space.unusable or space.kept or space.jobs else {}
+    )
 
 
 def update_address() -> None:
@@ -65,16 +67,10 @@ def current_data() -> Dataset | None:
     return workspace().data
 
 
-def load_data(data: Dataset) -> None:
-    """Make `data` the current data, and get ready to train on it."""
-    workspace().load(data)
-    _warm_up(data)
-
-
 def add_column(name: str, values: pd.Series, confounder: bool = False) -> None:
     """Give each loaded ad one more category, to split results by or as a confounder."""
     if data := current_data():
-        load_data(data.with_column(name, values, confounder))
+        workspace().load(data.with_column(name, values, confounder))
 
 
 def current_job(key: str) -> Job[Any] | None:
@@ -87,18 +83,3 @@ def start_job(key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
     if job is None or not job.running:
         job = workspace().jobs[key] = Job(work, title)
     return job
-
-
-def _warm_up(data: Dataset) -> None:
-    def work() -> None:
-        if data.power.wait() and data.power.state == "done":
-            _import_default_method()
-
-    data.power  # noqa: B018 - started here, so that no two threads start it
-    Thread(target=work, daemon=True).start()
-
-
-@cache
-def _import_default_method() -> None:
-    """Importing torch takes seconds, which pass here while the user reads the page."""
-    lookup(DEFAULT_METHOD).load()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple, NoReturn
 
 import streamlit as st
@@ -12,7 +13,7 @@ from textattr.samples import dashboard_root
 from textattr.ui import session
 from textattr.ui.dataset import Dataset
 from textattr.ui.text import md, show_text
-from textattr.ui.workspace import TRAINING
+from textattr.ui.workspace import READING, TRAINING
 
 
 class Page(NamedTuple):
@@ -47,6 +48,7 @@ def page(title: str, subtitle: str = "", heading: str = "") -> Iterator[None]:
     notices = st.container()
     with notices, showing_errors():
         session.restore()
+    st.session_state[session.DRAWN] = monotonic()
     session.workspace().collect()
     session.update_address()
     _sidebar(title)
@@ -92,8 +94,21 @@ def missing(what: str, links: dict[str, str]) -> NoReturn:
 
 def require_data() -> Dataset:
     """The loaded ads. Without any, the page ends with a link to where they are loaded."""
-    if data := session.current_data():
-        return data
+    space = session.workspace()
+    if (job := space.jobs.get(READING)) and job.state != "failed":
+        with st.spinner("Reading the file"):
+            job.wait()
+        st.rerun()
+    if space.data:
+        if space.unusable:
+            st.warning(
+                f"Your last file or change of columns could not be used, so this page still has "
+                f"{md(space.data.name)} as it was. The Data page says why.",
+                icon=":material/warning:",
+            )
+        return space.data
+    if space.unusable:
+        missing("Your file cannot be used yet.", {"Data": "See what it needs"})
     missing("No ads are loaded yet.", {"Data": "Upload your ads", "Home": "Try a sample"})
 
 

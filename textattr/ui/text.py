@@ -20,7 +20,7 @@ def md(text: object) -> str:
 
 
 def show_text(text: object, style: str = "") -> None:
-    """A paragraph exactly as typed. `style` is "", "lead" (the page's answer) or "muted"."""
+    """A paragraph exactly as typed. `style` may be "lead" (the answer), "strong" or "muted"."""
     st.html(f'<p class="ta-text {style}" dir="auto">{escape(str(text))}</p>')
 
 
@@ -30,3 +30,10 @@ def percent(value: float, signed: bool = True) -> str:
         return "–"
     digits = 1 if abs(value) < 0.0995 else 0
     return f"{value:{'+' * signed},.{digits}%}".replace("-", "−")
+
+
+def file_stem(*parts: str) -> str:
+    """A name that any system accepts for a download."""
+    return "-".join(re.findall(r"\w+", re.sub(r"-(?=,|\s|$)", " off", " ".join(parts).lower())))[
+        :120
+    ]

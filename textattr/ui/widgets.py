@@ -1,19 +1,24 @@
 """Controls that several pages use."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from textattr import export
 from textattr.jobs import Job
+from textattr.ui import session
 from textattr.ui.shell import show_error
 from textattr.ui.text import md
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+T = TypeVar("T")
+
+# Work that ends this soon is waited for, which spares the user a flash of a progress bar.
+QUICK_SECONDS = 0.15
 _POLL_SECONDS = 0.4
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -27,6 +32,8 @@ def watch(
     """
     if job.running:
         _poll(job, key, live, cancel)
+    elif job.state == "done" and job.ended > st.session_state[session.DRAWN]:
+        st.rerun()  # It ended while this page was being drawn, whose top may not know.
     elif job.state == "failed":
         show_error(job.error)
     elif job.state == "cancelled":
@@ -51,6 +58,29 @@ def _poll(job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None, canc
             )
     if live:
         live(job)
+
+
+def in_background(slot: str, inputs: object, work: Callable[[Job[T]], T], title: str) -> T | None:
+    """The result of `work`, done once for these `inputs`. Until then, progress and None."""
+    space = session.workspace()
+    if slot not in space.jobs or space.kept.get(slot) != inputs:
+        if slot in space.jobs:
+            space.jobs[slot].cancel()
+        space.jobs[slot], space.kept[slot] = Job(work, title), inputs
+        space.jobs[slot].wait(QUICK_SECONDS)
+    job = space.jobs[slot]
+    if job.state == "cancelled":  # by another tab that shared it
+        del space.jobs[slot]
+        return in_background(slot, inputs, work, title)
+    return result_of(job, slot)
+
+
+def result_of(job: Job[T], key: str) -> T | None:
+    """The job's result, or else None, with its progress or its error shown."""
+    if job.state == "done":
+        return job.result
+    watch(job, key, cancel=False)
+    return None
 
 
 def download(

@@ -8,11 +8,13 @@ from textattr.errors import InputError
 from textattr.jobs import Job
 from textattr.methods.base import Preset
 from textattr.methods.registry import lookup
+from textattr.progress import Progress
 from textattr.runs import Run, RunStore, Saved, Settings, train_run
 from textattr.text.ngrams import format_sizes
 from textattr.ui.dataset import Dataset, display_name
+from textattr.ui.loading import Unusable
 
-TRAINING = "training"
+READING, TRAINING = "reading", "training"
 # Beyond these, the oldest saved runs of other data leave the session. They stay on the disk.
 _MOST_OTHER_RUNS = 8
 
@@ -44,6 +46,12 @@ class HeldRun:
             self.loaded = RunStore().open(self.id)
         return self.loaded
 
+    def tokenised(self, data: Dataset | None, progress: Progress) -> Run:
+        """The run, sharing the corpus of `data` if it has the same ads. Call this in a job."""
+        if data is None or data.ads.fingerprint != self.fingerprint:
+            return self.run
+        return replace(self.run, _corpus=data.corpus(self.settings.ngrams, progress))
+
     def save(self) -> None:
         try:
             self.id, self.unsaved = RunStore().save(self.run, self.name), ""
@@ -53,9 +61,13 @@ class HeldRun:
 
 @dataclass(eq=False)
 class Workspace:
-    """`runs` is oldest first. `chosen` is the run that the result pages show."""
+    """`runs` is oldest first. `chosen` is the run that the result pages show.
+
+    `unusable` is a file that waits for the user's help, while `data` stays as it was.
+    """
 
     data: Dataset | None = None
+    unusable: Unusable | None = None
     runs: list[HeldRun] = field(default_factory=list)
     chosen: HeldRun | None = None
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
@@ -63,6 +75,7 @@ class Workspace:
     kept: dict[str, Any] = field(default_factory=dict)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(12))
     _collected: Job[Any] | None = None
+    _show_next: bool = True
 
     def fork(self) -> "Workspace":
         """The same work for another tab. From here on, neither sees what the other does."""
@@ -74,7 +87,9 @@ class Workspace:
 
     def load(self, data: Dataset) -> None:
         """Make `data` the current data. Earlier runs stay."""
-        self.data = data
+        self.data, self.unusable = data, None
+        data.warm_up()
+        self.jobs.pop(READING, None)
         own = self.runs_of(data.ads.fingerprint)
         if own and self.chosen not in own:
             self.chosen = own[-1]
@@ -96,28 +111,47 @@ class Workspace:
             self.load(Dataset(run.ads))
         self.chosen = held
 
-    def forget(self, run_id: str) -> None:
+    def rename(self, run_id: str, name: str) -> None:
+        RunStore().rename(run_id, name)
+        for held in self.runs:
+            if held.id == run_id:
+                held.name = RunStore().describe(run_id).name
+
+    def delete(self, run_id: str) -> None:
+        RunStore().delete(run_id)
         self.runs = [held for held in self.runs if held.id != run_id]
         if self.chosen not in self.runs:
             self.chosen = self.runs[-1] if self.runs else None
 
-    def train(self, settings: Settings, data: Dataset) -> None:
-        """Start training, unless it is under way. A run that this session has is shown instead."""
+    def train(self, settings: Settings, data: Dataset, show: bool = True) -> None:
+        """Start training, unless it is under way. A run that is already here is not repeated.
+
+        With `show`, the run becomes the chosen one.
+        """
         if (job := self.jobs.get(TRAINING)) and job.running:
             return
         self.collect()
+        self._show_next = show
         for held in self.runs_of(data.ads.fingerprint):
             if held.loaded and held.loaded.settings == settings:
-                self.chosen = held
+                self.chosen = held if show else self.chosen
                 self.jobs.pop(TRAINING, None)
                 return
         self.jobs[TRAINING] = Job(lambda job: _train(job, data, settings), run_name(settings))
 
     def collect(self) -> None:
-        """Take in the run of a training job that has finished."""
+        """Take in what the reading and the training jobs have finished."""
+        if (job := self.jobs.get(READING)) and job.state == "done":
+            del self.jobs[READING]
+            if isinstance(job.result, Dataset):
+                self.load(job.result)
+            else:
+                self.unusable = job.result
         job = self.jobs.get(TRAINING)
         if job and job.state == "done" and job.result and job is not self._collected:
-            self._collected, self.chosen = job, job.result
+            self._collected = job
+            if self._show_next or self.chosen is None:
+                self.chosen = job.result
             self.runs = [*(held for held in self.runs if held.id != job.result.id), job.result]
 
 

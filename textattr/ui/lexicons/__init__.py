@@ -1,0 +1,1 @@
+"""The Lexicons page's parts."""

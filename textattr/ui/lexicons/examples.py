@@ -1,0 +1,83 @@
+"""The ads behind one phrase."""
+
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from textattr import export
+from textattr.effects.grades import MEANINGS
+from textattr.runs import Run
+from textattr.text.tokens import tokenize, tokenize_lines
+from textattr.ui import session
+from textattr.ui.ads_table import ads_frame, describe_ad, most_seen
+from textattr.ui.lexicons.phrases import CLICKED
+from textattr.ui.text import file_stem, md, percent, show_text
+from textattr.ui.widgets import download, in_background
+from textattr.ui.workspace import HeldRun
+
+_SHOWN_ADS = 20
+
+
+def _close() -> None:
+    st.session_state.pop(CLICKED, None)
+
+
+@st.dialog("The ads behind a phrase", width="medium", position="right", on_dismiss=_close)
+def phrase_dialog(held: HeldRun, row: pd.Series) -> None:
+    run, phrase, data = held.run, row["phrase"], session.current_data()
+    st.subheader(f"“{md(phrase)}”", anchor=False)
+    show_text(_evidence(row), "lead")
+    rows = in_background(
+        "phrase-ads",
+        (held.id, phrase),
+        lambda job: held.tokenised(data, job.progress).rows_with(phrase),
+        "Finding the ads",
+    )
+    if rows is None:
+        return
+    shown = most_seen(run.ads, rows, _SHOWN_ADS)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        which = "most seen" if run.ads.outcome.kind == "counts" else "first"
+        some = f" Here are the {len(shown)} {which}." * (len(shown) < len(rows))
+        show_text(f"{len(rows):,} ads have it.{some}", "muted")
+        download(
+            "All of them",
+            lambda: export.to_csv(ads_frame(run.ads, rows)),
+            f"{file_stem('ads with', phrase)}.csv",
+            "Every ad that has this phrase, as CSV.",
+            "text/csv",
+        )
+    st.html("<div>" + "".join(_listed(run, int(place), phrase) for place in shown) + "</div>")
+
+
+def _evidence(row: pd.Series) -> str:
+    lines = [f"{row['evidence']}. {MEANINGS[row['evidence']]}"]
+    if row["tied_with"]:
+        lines.append(f"The other phrase is “{row['tied_with']}”.")
+    if pd.notna(row["lift"]):
+        lift, low, high = (percent(row[name]) for name in ("lift", "lift_low", "lift_high"))
+        lines.append(f"Lift among comparable ads: {lift} (95% range: {low} to {high}).")
+    lines.append(f"Raw difference, with nothing held fixed: {percent(row['raw_lift'])}.")
+    return "\n".join(lines)
+
+
+def _listed(run: Run, row: int, phrase: str) -> str:
+    text = "\n".join(filter(None, run.ads.text.iloc[row]))
+    wanted = run.importance.spelling(phrase) or tuple(token.text for token in tokenize(phrase))
+    return (
+        f'<div class="ta-listed"><p class="ta-text" dir="auto">{marked(text, wanted)}</p>'
+        f'<p class="ta-text muted">{escape(describe_ad(run.ads, row))}</p></div>'
+    )
+
+
+def marked(text: str, wanted: tuple[str, ...]) -> str:
+    """The text as HTML, with each place that has the wanted tokens marked."""
+    pieces, end = [], 0
+    for line in tokenize_lines(text):
+        words = tuple(token.text for token in line)
+        for at, token in enumerate(line):
+            if token.start >= end and words[at : at + len(wanted)] == wanted:
+                before, end = text[end : token.start], line[at + len(wanted) - 1].end
+                pieces.append(f"{escape(before)}<mark>{escape(text[token.start : end])}</mark>")
+    return "".join(pieces) + escape(text[end:])

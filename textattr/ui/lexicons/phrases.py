@@ -1,0 +1,83 @@
+"""Each class's phrases, as charts and as tables. A click on a phrase shows its ads."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import streamlit as st
+
+from textattr.highlight import class_title
+from textattr.lexicon import Lexicon
+from textattr.plots.lexicon import forest_figure
+from textattr.plots.style import colour
+from textattr.reading import Outcome
+from textattr.ui.lexicons.table import evidence_table
+from textattr.ui.text import md, show_text
+from textattr.ui.widgets import chart
+from textattr.ui.workspace import HeldRun
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# The session's key for the row whose ads are on show.
+CLICKED = "clicked-phrase"
+
+
+def charts(held: HeldRun, top: int) -> None:
+    lexicon, outcome = held.run.lexicon(top), held.run.ads.outcome
+    show_text(
+        "Click a phrase to see its ads. Grey rows are not proven. Where the × lies far from the "
+        "dot, the raw difference was mostly the confounders' doing, and not the wording's.",
+        "muted",
+    )
+    for index in range(len(lexicon.classes)):
+        if index % 2 == 0:
+            columns = st.columns(2, gap="medium")
+        with columns[index % 2]:
+            if len(rows := _class_rows(lexicon, outcome, index)):
+                key = f"forest-{held.id}-{top}-{index}"
+                on_select = partial(_chart_clicked, key, rows)
+                chart(_figure(key, rows, index), key, on_select=on_select, selection_mode="points")
+
+
+def tables(held: HeldRun, top: int) -> None:
+    lexicon, outcome = held.run.lexicon(top), held.run.ads.outcome
+    show_text("Click a phrase to see its ads, or point at a heading for what it means.", "muted")
+    for index in range(len(lexicon.classes)):
+        if len(rows := _class_rows(lexicon, outcome, index)):
+            key = f"table-{held.id}-{top}-{index}"
+            on_select = partial(_table_clicked, key, rows)
+            evidence_table(rows, outcome, key, on_select=on_select, selection_mode="single-cell")
+
+
+def _class_rows(lexicon: Lexicon, outcome: Outcome, index: int) -> pd.DataFrame:
+    """Writes the class's heading, and gives its rows."""
+    title = class_title(lexicon.classes, index, outcome.kind == "label")
+    advice = (
+        "" if outcome.kind == "label" else (": wording to use more", ": wording to drop")[index]
+    )
+    rows = lexicon.table[lexicon.table["class"] == lexicon.classes[index]]
+    proven = (lexicon.findings["class"] == lexicon.classes[index]).any()
+    st.markdown(f"#### {md(title)}{advice if proven else ': nothing proven'}")
+    if rows.empty:
+        show_text("The method found no phrase that points this way.", "muted")
+    return rows
+
+
+@st.cache_resource(max_entries=40, show_spinner=False)
+def _figure(key: str, _rows: pd.DataFrame, index: int) -> "Figure":
+    """`key` holds the run's random id, so it stands for the rows."""
+    return forest_figure(_rows, colour(index))
+
+
+def _chart_clicked(key: str, rows: pd.DataFrame) -> None:
+    # A second click on one mark comes as an empty selection.
+    if points := st.session_state[key].selection.points:
+        st.session_state[f"last-{key}"] = round(points[0]["y"])
+    if (place := st.session_state.get(f"last-{key}")) is not None:
+        st.session_state[CLICKED] = rows.iloc[place]
+
+
+def _table_clicked(key: str, rows: pd.DataFrame) -> None:
+    if cells := st.session_state[key].selection.cells:
+        st.session_state[CLICKED] = rows.iloc[cells[0][0]]
