@@ -11,7 +11,9 @@ from benchmarks import upworthy
 _BRANDS, _WORDS, _PAIRS, _FEWEST_ADS = 150, 120, 40, 60
 
 
-def planted_english(seed: int, sizes: tuple[float, float] = (0.1, 0.4)) -> tuple[pd.DataFrame, pd.DataFrame]:
+def planted_english(
+    seed: int, sizes: tuple[float, float] = (0.1, 0.4)
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Ads and truth in the planted benchmark's layout, with a median of 90 impressions.
 
     A test's headlines are near-copies on one topic, and go to one brand with a shared bit of luck.

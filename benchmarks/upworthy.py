@@ -57,4 +57,6 @@ def shuffled(seed: int) -> pd.DataFrame:
     """Results dealt out again within each experiment, so that no wording has any effect."""
     frame = headlines().sort_values("experiment", kind="stable").reset_index(drop=True)
     order = np.lexsort((np.random.default_rng(seed).random(len(frame)), frame["experiment"]))
-    return frame.assign(**{name: frame[name].to_numpy()[order] for name in ("impressions", "clicks")})
+    return frame.assign(
+        **{name: frame[name].to_numpy()[order] for name in ("impressions", "clicks")}
+    )

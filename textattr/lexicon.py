@@ -43,7 +43,9 @@ class Lexicon:
         return table[(table["q_value"] <= FINDING_Q) & (table["evidence"] != OPPOSITE)]
 
     def _repr_html_(self) -> str:
-        return self.table.to_html(index=False, float_format="{:.3g}".format, classes="tex2jax_ignore")
+        return self.table.to_html(
+            index=False, float_format="{:.3g}".format, classes="tex2jax_ignore"
+        )
 
 
 def check_top(top: int) -> None:
@@ -63,7 +65,12 @@ def rank_phrases(corpus: Corpus, fit: Fit, top: int = DEFAULT_TOP) -> pd.DataFra
         phrases = pd.array(corpus.vocabulary.phrases(chosen), dtype="str")
         parts.append(
             pd.DataFrame(
-                {**columns, "phrase": phrases, "score": score[chosen].astype(float), "column": chosen}
+                {
+                    **columns,
+                    "phrase": phrases,
+                    "score": score[chosen].astype(float),
+                    "column": chosen,
+                }
             )
         )
     return pd.concat(parts, ignore_index=True)

@@ -109,6 +109,8 @@ class Absorbed:
         gram, others = self.within_gram(columns, columns), self.controls.others
         if others.shape[1]:
             factor = factorise(self.within_gram(others, others), self.squares(others))
-            explained = linalg.solve_triangular(factor, self.within_gram(others, columns), lower=True)
+            explained = linalg.solve_triangular(
+                factor, self.within_gram(others, columns), lower=True
+            )
             gram -= explained.T @ explained
         return gram

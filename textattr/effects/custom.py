@@ -81,7 +81,11 @@ def _refit(corpus: Corpus, columns: sparse.csr_array) -> np.ndarray:
     shared = (selected.T @ switches).toarray().max(axis=1, initial=0)
     fixed = shared < _INSIDE_SHARE * corpus.support[effects.selected]
     first = effects.evidence.controls.others.shape[1]
-    start = [effects.fit.coefficients[:first], effects.fit.effects[fixed], np.zeros(columns.shape[1])]
+    start = [
+        effects.fit.coefficients[:first],
+        effects.fit.effects[fixed],
+        np.zeros(columns.shape[1]),
+    ]
     design = sparse.hstack([selected[:, fixed], columns], format="csr")
     fit = fit_poisson(effects.evidence.counts, effects.evidence.controls, design, np.hstack(start))
     found = estimate(fit, columns, effects.noise, own=fixed.sum() + np.arange(columns.shape[1]))

@@ -39,15 +39,15 @@ class Estimates:
     """For each column: the log ratio, its error and p-value, and how it was identified.
 
     `effect` is NaN where the column never varies among comparable ads. `twin` is the position
-    among the fit's own columns of the one that it stands in for, or -1. `witnesses` is the
-    effective number of independent units behind it.
+    among the fit's own columns of the one that it stands in for, or -1. `error` is the
+    cautious one, and `model_error` the textbook one.
     """
 
     effect: np.ndarray
     error: np.ndarray
+    model_error: np.ndarray
     p_value: np.ndarray
     twin: np.ndarray
-    witnesses: np.ndarray
 
 
 def estimate(
@@ -83,9 +83,9 @@ def estimate(
     return Estimates(
         np.where(identified, effect, np.nan),
         np.where(identified, error, np.inf),
+        np.where(identified, model_error, np.inf),
         np.where(identified, p_value, 1.0),
         twin,
-        np.where(identified, witnesses, 0.0),
     )
 
 

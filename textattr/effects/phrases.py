@@ -12,23 +12,24 @@ from textattr.effects.evidence import Evidence, class_evidence, evidence
 from textattr.effects.inference import Estimates, Noise, estimate
 from textattr.effects.poisson import PoissonFit, fit_poisson
 from textattr.effects.prior import Prior, fit_prior
-from textattr.effects.screen import Screen, candidates
+from textattr.effects.screen import Screen, candidates, first_screen
 from textattr.effects.selection import stepwise
 
 # Selection lets in about this many idle phrases, so that it misses few real ones.
 _IDLE_SELECTED = 30
 _LEAST_Z = 2.8
-_WORKING_SET, _ROUNDS = 1_200, 3
+_WORKING_SET, _ROUNDS, _MOST_RUNNERS_UP = 1_200, 3, 200
 # Phrases get a share of the false-discovery budget by how well they could show this effect.
 _TYPICAL_EFFECT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class PhraseEffects:
-    """All arrays have one entry for each phrase of the corpus.
+    """The arrays from `effect` on have an entry for each phrase of the corpus.
 
-    `selected` are the phrases held fixed, in the order of `fit.effects`. Their `effect`, `error`
-    and `p_value` are exact; the others' come from the screen, and `exact` refines them.
+    `screen` is against the confounders alone, and `fit` adds the `selected` phrases, in that order.
+    `effect` is a log ratio with those held fixed. `error` is the best guess at its error, for
+    ranking; `p_value` rests on a cautious one. `budget` sums to 1 over the phrases `tested`.
     """
 
     evidence: Evidence
@@ -36,24 +37,26 @@ class PhraseEffects:
     fit: PoissonFit
     noise: Noise
     selected: np.ndarray
+    prior: Prior
     effect: np.ndarray
     error: np.ndarray
     p_value: np.ndarray
+    tested: np.ndarray
     budget: np.ndarray
     covariates: np.ndarray
-    prior: Prior
 
     def exact(self, phrases: np.ndarray, columns: sparse.csr_array) -> Estimates:
         return estimate(self.fit, columns, self.noise, pd.Index(self.selected).get_indexer(phrases))
 
     def q_values(self, p_value: np.ndarray, phrases: np.ndarray) -> np.ndarray:
         """Weighted Benjamini-Hochberg over every phrase tested, not only those on show."""
-        tested = self.budget > 0
-        ladder = np.sort(self.p_value[tested] / self.budget[tested])
-        steps = _step_up(ladder)
+        ladder = np.sort(self.p_value[self.tested] / self.budget[self.tested])
         own = p_value / np.maximum(self.budget[phrases], 1e-300)
-        rank = np.searchsorted(ladder, own, side="right")
-        return np.minimum(np.minimum(own / np.maximum(rank, 1), np.append(steps, 1)[rank]), 1)
+        # The slack finds a phrase's own rung, though single precision may have moved it.
+        rank = np.searchsorted(ladder, own * 1.001, side="right")
+        return np.minimum(own / np.maximum(rank, 1), np.append(_step_up(ladder), 1)[rank]).clip(
+            0, 1
+        )
 
 
 def benjamini_hochberg(p_value: np.ndarray) -> np.ndarray:
@@ -63,71 +66,103 @@ def benjamini_hochberg(p_value: np.ndarray) -> np.ndarray:
     return q_value
 
 
-def _step_up(ladder: np.ndarray) -> np.ndarray:
-    """For sorted p-values over their shares of the budget, the least FDR at which each passes."""
-    return np.minimum.accumulate((ladder / np.arange(1, len(ladder) + 1))[::-1])[::-1]
-
-
 @per_corpus
 def phrase_effects(corpus: Corpus) -> tuple[PhraseEffects, ...]:
     """One analysis where there are two classes, of the first; else one for each class."""
+    analyses = [_analyse(corpus, evidence(corpus), first_screen(corpus))]
     classes = len(corpus.outcome.classes)
-    rest = [class_evidence(corpus, index) for index in range(1, classes if classes > 2 else 1)]
-    return tuple(_analyse(corpus, each) for each in [evidence(corpus), *rest])
+    for index in range(1, classes if classes > 2 else 1):
+        weighed = class_evidence(corpus, index)
+        analyses.append(_analyse(corpus, weighed, Screen.of(corpus, weighed.baseline)))
+    return tuple(analyses)
 
 
-def _analyse(corpus: Corpus, weighed: Evidence) -> PhraseEffects:
-    screen = opening = Screen.of(corpus, weighed.baseline.absorbed, weighed.baseline.residuals)
-    power = 1 - 1 / (1 + screen.information / screen.dispersion * _TYPICAL_EFFECT**2)
-    budget = divide(power * candidates(corpus), np.sum(power * candidates(corpus)))
-    level = np.minimum(_IDLE_SELECTED * budget, 2 * special.ndtr(-_LEAST_Z))
+def _analyse(corpus: Corpus, weighed: Evidence, opening: Screen) -> PhraseEffects:
+    signal = opening.information / opening.dispersion * _TYPICAL_EFFECT**2
+    power, tested = signal / (1 + signal), candidates(corpus) & (signal > 0)
+    budget = divide(power, power[tested].sum())
+    level = tested * np.minimum(_IDLE_SELECTED * budget, 2 * special.ndtr(-_LEAST_Z))
+    selected, fit, screen = _select(corpus, weighed, opening, level)
+    noise = Noise(units(corpus), weighed.spread, _inflation(fit, min(level.sum(), len(selected))))
+
+    effect, cautious = screen.effect, screen.error * np.sqrt(noise.inflation)
+    plain = cautious * np.sqrt(screen.dispersion / screen.noise)
+    p_value = 2 * special.ndtr(-np.abs(effect) / cautious)
+    # Any phrase that could be a finding gets the exact test. A twin has been counted already.
+    close = np.flatnonzero(p_value < level)
+    close = np.union1d(selected, close[np.argsort(p_value[close])][:_MOST_RUNNERS_UP])
+    own = pd.Index(selected).get_indexer(close)
+    exact = estimate(fit, corpus.by_phrase[:, close].tocsr(), noise, own)
+    counted = (exact.twin == own) & np.isfinite(exact.effect)
+    effect[close], p_value[close] = np.where(counted, [exact.effect, exact.p_value], [[0], [1]])
+    plain[close], cautious[close] = np.where(counted, [exact.model_error, exact.error], np.inf)
+    error = np.sqrt(plain * cautious)
+
+    known = tested & np.isfinite(error)
+    support = np.log(np.maximum(corpus.support, 1))
+    support -= support[tested] @ budget[tested]
+    covariates = np.column_stack([support, corpus.vocabulary.sizes > corpus.sizes[0]])
+    prior = fit_prior(effect[known], error[known], covariates[known])
+    return PhraseEffects(
+        weighed,
+        opening,
+        fit,
+        noise,
+        selected,
+        prior,
+        effect,
+        error,
+        p_value,
+        tested,
+        budget,
+        covariates,
+    )
+
+
+def _select(
+    corpus: Corpus, weighed: Evidence, screen: Screen, level: np.ndarray
+) -> tuple[np.ndarray, PoissonFit, Screen]:
+    """The phrases whose p-value, given each other, is under `level`; their fit; and its screen.
+
+    Each round screens all phrases against the last fit, and selects among the most promising.
+    """
     hurdle = special.ndtri(np.maximum(level, 1e-30) / 2) ** 2
-
     fit, selected = weighed.baseline, np.empty(0, dtype=int)
     first = len(fit.coefficients)
     for _ in range(_ROUNDS):
-        gain = np.where(budget > 0, screen.z**2 - hurdle, -np.inf)
-        gain[selected] = np.inf
-        if np.count_nonzero(gain > 0) <= len(selected):
+        urge = np.where(level > 0, screen.z**2 / hurdle, 0)
+        urge[selected] = np.inf
+        if np.count_nonzero(urge > 1) == len(selected):
             break
-        working = np.argsort(-gain, kind="stable")[: _WORKING_SET + len(selected)]
-        working = working[gain[working] > -0.6 * hurdle[working]]
+        promising = np.argsort(-urge, kind="stable")[: _WORKING_SET + len(selected)]
+        working = promising[urge[promising] > 0.4]
         columns = corpus.by_phrase[:, working].tocsr().astype(float)
         gram = fit.absorbed.gram(columns)
-        current = np.zeros(len(budget))
+        current = np.zeros(len(level))
         current[selected] = fit.effects
         target = columns.T @ fit.residuals + gram @ current[working]
-        chosen = stepwise(gram, target, screen.noise[working], hurdle[working])
+        chosen = stepwise(
+            gram / screen.dispersion,
+            target / screen.dispersion,
+            (hurdle * screen.noise / screen.dispersion)[working],
+            corpus.vocabulary.sizes[working],
+        )
         if set(working[chosen]) == set(selected):
             break
         selected = working[chosen]
         start = np.concatenate([fit.coefficients[:first], current[selected]])
         fit = fit_poisson(weighed.counts, weighed.controls, columns[:, chosen], start)
-        screen = Screen.of(corpus, fit.absorbed, fit.residuals)
-
-    noise = Noise(units(corpus), weighed.spread, _inflation(fit, min(level.sum(), len(selected))))
-    effect, error = screen.effect, screen.error * np.sqrt(noise.inflation)
-    p_value = 2 * special.ndtr(-np.abs(effect) / error)
-    # Any phrase that could be a finding gets the exact test, so that none is counted on a rough one.
-    close = np.union1d(selected, np.argsort(p_value - level)[: np.sum(p_value < level)][:200])
-    exact = estimate(fit, corpus.by_phrase[:, close].tocsr(), noise, pd.Index(selected).get_indexer(close))
-    counted = np.isin(close, selected) | (exact.twin < 0)
-    effect[close] = np.where(counted, np.nan_to_num(exact.effect), 0)
-    error[close] = np.where(counted, exact.error, np.inf)
-    p_value[close] = np.where(counted, exact.p_value, 1)
-
-    support = np.log(np.maximum(corpus.support, 1))
-    covariates = np.column_stack([support - support[budget > 0].mean() if budget.any() else support, corpus.vocabulary.sizes > corpus.sizes[0]])
-    known = (budget > 0) & np.isfinite(error)
-    prior = fit_prior(effect[known], error[known], covariates[known])
-    return PhraseEffects(
-        weighed, opening, fit, noise, selected, effect, error, p_value, budget, covariates, prior
-    )
+        screen = Screen.of(corpus, fit)
+    return selected, fit, screen
 
 
 def _inflation(fit: PoissonFit, idle: float) -> float:
     """A fitted column takes one degree of freedom, and one picked for its luck about ten."""
     absorbed = fit.absorbed
-    freedom = np.sum((absorbed.weights > 0) * (1 - absorbed.shares))
-    used = len(fit.coefficients) + 9 * idle
-    return float(max(freedom, 1) / max(freedom - used, 0.05 * freedom, 1e-3))
+    freedom = max(float(np.sum((absorbed.weights > 0) * (1 - absorbed.shares))), 1.0)
+    return freedom / max(freedom - len(fit.coefficients) - 9 * idle, 0.05 * freedom)
+
+
+def _step_up(ladder: np.ndarray) -> np.ndarray:
+    """For sorted p-values over their shares of the budget, the least FDR at which each passes."""
+    return np.minimum.accumulate((ladder / np.arange(1, len(ladder) + 1))[::-1])[::-1]

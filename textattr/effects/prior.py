@@ -15,7 +15,7 @@ _TAIL_SHARE, _TAIL_WIDTH = 0.05, 3.0
 # matters, its slopes on the two covariates, and the logs of the two widths.
 _BELIEF = np.array([-3.0, 0.0, 0.0, np.log(0.005), np.log(0.15)])
 _BELIEF_SPREAD = np.array([2.0, 1.0, 1.0, 0.7, 0.4])
-_LEAST_OPEN_WIDTH = 0.15
+_LEAST_OPEN_WIDTH = 0.3
 # Stands in for an infinite error.
 _NO_EVIDENCE = 1e6
 
@@ -36,14 +36,19 @@ class Prior:
         """The chance that each phrase matters, before its results are seen."""
         return special.expit(self.parameters[0] + covariates @ self.parameters[1:3])
 
+    def variance(self, covariates: np.ndarray) -> np.ndarray:
+        return self.widths**2 @ self._mix(covariates)
+
+    def _mix(self, covariates: np.ndarray) -> np.ndarray:
+        chance = np.clip(self.chance(covariates), 1e-9, 1 - 1e-9)
+        return np.stack([1 - chance, chance * (1 - _TAIL_SHARE), chance * _TAIL_SHARE])
+
     def log_joint(
         self, effect: np.ndarray, error: np.ndarray, covariates: np.ndarray
     ) -> np.ndarray:
         """Shape (3, phrases): the log density of each estimate and each part of the mixture."""
-        chance = np.clip(self.chance(covariates), 1e-9, 1 - 1e-9)
-        mix = np.stack([1 - chance, chance * (1 - _TAIL_SHARE), chance * _TAIL_SHARE])
         variance = error**2 + self.widths[:, None] ** 2
-        return np.log(mix / np.sqrt(variance)) - effect**2 / variance / 2
+        return np.log(self._mix(covariates) / np.sqrt(variance)) - effect**2 / variance / 2
 
     def posterior(
         self, effect: np.ndarray, error: np.ndarray, covariates: np.ndarray
@@ -66,7 +71,7 @@ class Prior:
         The posterior alone would say "surely nothing" of any phrase with little data.
         """
         weights, means, spreads = self.posterior(effect, error, covariates)
-        width = max(self.widths[1], _LEAST_OPEN_WIDTH)
+        width = max(2 * self.widths[1], _LEAST_OPEN_WIDTH)
         kept = 1 / (1 + (error / width) ** 2)
         margin = special.ndtri(0.975) * width * np.sqrt(1 - kept)
         return (

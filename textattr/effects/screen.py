@@ -8,21 +8,30 @@ import numpy as np
 from scipy import sparse
 
 from textattr.corpus import Corpus, one_hot, per_corpus, units
-from textattr.effects.absorb import Absorbed, divide
+from textattr.effects.absorb import divide
 from textattr.effects.evidence import evidence
+from textattr.effects.poisson import PoissonFit
 
 _ENTRIES_A_BLOCK = 4_000_000
+_SEPARATORS = list(".,;|-–—•·。、，")
 
 
 @per_corpus
 def candidates(corpus: Corpus) -> np.ndarray:
-    """Which phrases are worth a parameter: of those that the very same ads hold, the longest."""
+    """Which phrases are worth a parameter: of those that the very same ads hold, the longest.
+
+    A phrase with a separator at either end is a shorter one at the edge of a sentence.
+    """
+    vocabulary, support = corpus.vocabulary, corpus.support
+    separator = np.isin(np.array(vocabulary.words, dtype=object), _SEPARATORS)
+    last = vocabulary.word_ids[np.arange(len(vocabulary)), vocabulary.sizes - 1]
+    ragged = (separator[vocabulary.word_ids[:, 0]] | separator[last]) & (vocabulary.sizes > 1)
+    backwards = np.flatnonzero(~ragged & (support > 1) & (support < len(corpus)))[::-1]
     marks = np.random.default_rng(0).integers(2**40, size=len(corpus))
     fingerprint = np.concatenate([block.T @ marks for block in column_blocks(corpus)])
-    backwards = np.unique(fingerprint[::-1], return_index=True)[1]
-    chosen = np.zeros(len(fingerprint), dtype=bool)
-    chosen[len(fingerprint) - 1 - backwards] = True
-    return chosen & (corpus.support > 1) & (corpus.support < len(corpus))
+    chosen = np.zeros(len(vocabulary), dtype=bool)
+    chosen[backwards[np.unique(fingerprint[backwards], return_index=True)[1]]] = True
+    return chosen
 
 
 def column_blocks(corpus: Corpus) -> Iterator[sparse.csc_array]:
@@ -46,10 +55,12 @@ class Screen:
     dispersion: float
 
     @classmethod
-    def of(cls, corpus: Corpus, absorbed: Absorbed, residuals: np.ndarray) -> "Screen":
-        clusters = units(corpus)
+    def of(cls, corpus: Corpus, fit: PoissonFit) -> "Screen":
+        absorbed, residuals, clusters = fit.absorbed, fit.residuals, units(corpus)
         by_unit = one_hot(clusters, residuals)
-        split = np.bincount(absorbed.controls.groups, absorbed.weights * absorbed.controls.split_by(clusters))
+        split = np.bincount(
+            absorbed.controls.groups, absorbed.weights * absorbed.controls.split_by(clusters)
+        )
 
         def sums(block: sparse.csc_array) -> np.ndarray:
             scores, information = block.T @ by_unit, absorbed.within_information(block)
@@ -78,5 +89,4 @@ class Screen:
 @per_corpus
 def first_screen(corpus: Corpus) -> Screen:
     """The first class against the confounders alone."""
-    baseline = evidence(corpus).baseline
-    return Screen.of(corpus, baseline.absorbed, baseline.residuals)
+    return Screen.of(corpus, evidence(corpus).baseline)

@@ -5,10 +5,11 @@ import pandas as pd
 from scipy import sparse
 
 from textattr.corpus import Corpus
+from textattr.effects.absorb import divide
 from textattr.effects.grades import FINDING_Q, grade
 from textattr.effects.inference import TWIN_SHARE
 from textattr.effects.phrases import phrase_effects
-from textattr.effects.screen import column_blocks
+from textattr.effects.screen import candidates, column_blocks
 from textattr.reading import Outcome
 from textattr.text.ngrams import contains
 
@@ -82,9 +83,10 @@ def _ties(
     rows, others = together.coords
     share = corpus.support / len(corpus)
     own, other = share[phrases][rows], share[others]
-    spreads = np.maximum(own * (1 - own) * other * (1 - other), 1e-30)
-    alike = np.maximum(together.data / len(corpus) - own * other, 0) ** 2 / spreads
-    close = np.flatnonzero((alike > TWIN_SHARE) & (z[rows] ** 2 * (1 - alike) < _SEPARATING_Z**2))
+    covariance = np.maximum(together.data.astype(float) / len(corpus) - own * other, 0)
+    alike = divide(covariance**2, own * (1 - own) * other * (1 - other))
+    inseparable = (alike > TWIN_SHARE) & (z[rows] ** 2 * (1 - alike) < _SEPARATING_Z**2)
+    close = np.flatnonzero(inseparable & candidates(corpus)[others])
     # The closest first, and of equals the longest.
     close = close[np.lexsort((-others[close], -alike[close].round(6)))]
     vocabulary = corpus.vocabulary

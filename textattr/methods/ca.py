@@ -20,9 +20,8 @@ from textattr.progress import Progress
 from textattr.text.ngrams import Sizes, Vocabulary
 from textattr.text.tokens import BREAK, TokenStream
 
-import os
-_EMBEDDING, _FILTERS = int(os.environ.get("EM",32)), int(os.environ.get("FI",32))
-_STEPS, _RATE = int(os.environ.get("CST",250)), float(os.environ.get("CLR",0.01))
+_EMBEDDING, _FILTERS = 32, 32
+_RATE = 0.01
 _OUTCOME, _CONFOUNDER = "Result, from wording", "Adversary's guess at the confounders"
 
 
@@ -34,7 +33,7 @@ class Convolution(nn.Module):
     ) -> None:
         super().__init__()
         self.widths = range(sizes[0], sizes[1] + 1)
-        self.embeddings = random_parameter(rng, float(os.environ.get("EI",0.1)), words, _EMBEDDING)
+        self.embeddings = random_parameter(rng, 0.1, words, _EMBEDDING)
         self.filters = nn.ParameterList(
             random_parameter(rng, (width * _EMBEDDING) ** -0.5, width * _EMBEDDING, _FILTERS)
             for width in self.widths
@@ -78,7 +77,9 @@ def fit(
         windows = phrase_windows(corpus.vocabulary.take(phrases), words, model.widths)
         importance[phrases] = relative(array(model.importance(windows)))
     weights = {**training.weights_of(model), "phrases": phrases, "words": words}
-    return Fit(importance, losses=losses, details={"phrases trained": len(phrases)}, weights=weights)
+    return Fit(
+        importance, losses=losses, details={"phrases trained": len(phrases)}, weights=weights
+    )
 
 
 fit_without_reversal = partial(fit, reversal=False)
@@ -136,7 +137,9 @@ def _train(
         shown = {_OUTCOME: outcome / counts.sum(), _CONFOUNDER: guess / counts.sum()}
         return outcome + guess + penalty(importance), shown
 
-    losses = training.optimise(model, objective, _STEPS, _RATE, progress)
+    losses = training.optimise(
+        model, objective, training.full_batch_steps(len(corpus)), _RATE, progress
+    )
     return model, penalty.active, words, losses
 
 

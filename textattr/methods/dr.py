@@ -20,10 +20,11 @@ from textattr.methods.neural.targets import (
 from textattr.methods.neural.training import array, cross_entropy, random_parameter, tensor
 from textattr.progress import Progress
 
-import os
 _WIDTH, _PAPER_WIDTH, _HIDDEN = 8, 32, 8
-_STEPS, _RATE = int(os.environ.get("ST",150)), float(os.environ.get("LR",0.02))
-_W1 = float(os.environ.get("W1",1))
+_RATE = 0.02
+# At full weight the first loss pins the confounders' levels to averages that include the wording's
+# own effect, which small groups then lose.
+_FIRST_LOSS_WEIGHT = 0.1
 _HIDDEN_DECAY = 10.0
 
 
@@ -70,7 +71,9 @@ def fit(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit
     importance = np.zeros((len(corpus.vocabulary), len(corpus.outcome.classes)), dtype=np.float32)
     importance[phrases] = relative(array(model.importance()))
     weights = {**training.weights_of(model), "phrases": phrases}
-    return Fit(importance, losses=losses, details={"phrases trained": len(phrases)}, weights=weights)
+    return Fit(
+        importance, losses=losses, details={"phrases trained": len(phrases)}, weights=weights
+    )
 
 
 def fit_without_confounders(
@@ -102,10 +105,11 @@ def _train(
         first = cross_entropy(preliminary.T, cell_counts)
         final = cross_entropy(model(text, to_ads(preliminary)).T, ad_counts)
         decay = _HIDDEN_DECAY * (network.first.square().sum() + network.second.square().sum())
-        total = _W1 * first + final + penalty(model.importance()) + decay
+        total = _FIRST_LOSS_WEIGHT * first + final + penalty(model.importance()) + decay
         return total, _shown(corpus, first / counts.sum(), final / counts.sum())
 
-    return model, penalty.active, training.optimise(model, objective, _STEPS, _RATE, progress)
+    steps = training.full_batch_steps(len(corpus))
+    return model, penalty.active, training.optimise(model, objective, steps, _RATE, progress)
 
 
 def _train_as_printed(

@@ -94,9 +94,13 @@ def train_run(corpus: Corpus, settings: Settings, progress: Progress = SILENT) -
     corpus = corpus.with_sizes(settings.ngrams)
     progress(0.0, "Loading the method")
     method = lookup(settings.method).load()
-    fit = method(corpus, seed=settings.seed, preset=settings.preset, progress=progress.part(0, 0.85))
+    fit = method(
+        corpus, seed=settings.seed, preset=settings.preset, progress=progress.part(0, 0.85)
+    )
     progress(0.85, "Weighing the evidence for each phrase")
     ranked = build_lexicon(corpus, rank_phrases(corpus, fit, settings.depth))
     importance = Importance.of(corpus, fit)
     progress(1.0, "Done")
-    return Run(settings, corpus.ads, importance, ranked, fit.losses, fit.details, fit.weights, corpus)
+    return Run(
+        settings, corpus.ads, importance, ranked, fit.losses, fit.details, fit.weights, corpus
+    )

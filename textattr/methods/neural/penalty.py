@@ -16,12 +16,10 @@ from textattr.effects.phrases import PhraseEffects, phrase_effects
 from textattr.effects.screen import candidates, column_blocks
 from textattr.methods.neural.training import tensor
 
-import os
 # The L1 term's share of the z at which a phrase is as likely real as not. At 1 the real ones
 # would be shrunk as hard as the idle ones.
-_THRESHOLD_SHARE = float(os.environ.get("TS", 0.6))
-_LEAST_SOFTNESS = float(os.environ.get("LS", 0.003))
-_RIDGE = float(os.environ.get("RG", 1))
+_THRESHOLD_SHARE = 0.5
+_LEAST_SOFTNESS = 0.02
 _FEWEST_ACTIVE, _MOST_ACTIVE, _ADS_AN_ACTIVE = 3_000, 20_000, 100
 
 
@@ -69,7 +67,7 @@ def _strengths(effects: PhraseEffects) -> np.ndarray:
     signal = real**2 * screen.information / screen.noise
     odds = 2 * np.log(1 / chance - 1) + np.log1p(signal)
     l1 = _THRESHOLD_SHARE * np.sqrt(np.maximum(odds, 1) * (1 + signal)) * screen.noise / real
-    ridge = _RIDGE * screen.noise * spread / real**2
+    ridge = screen.noise * spread / real**2
     # The prior variance of a phrase that shows nothing sets the curvature at zero.
     quiet = idle**2 + chance * real**2 / (1 + signal) ** 1.5
     softness = l1 * quiet / (screen.noise * spread)
