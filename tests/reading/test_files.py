@@ -184,6 +184,16 @@ def test_numbers_of_a_frame_keep_their_exact_values():
     assert table.frame["id"][0] == "120210000000000001"
 
 
+def test_other_types_of_a_frame_read_as_they_print():
+    months = pd.period_range("2025-01", periods=2, freq="M")
+    frame = pd.DataFrame({0: [True, False], 1: months, 2: [12345678901234.0, np.nan]})
+    assert cells(Table.from_frame(frame)) == [
+        ["0", "1", "2"],
+        ["True", "2025-01", "12345678901234"],
+        ["False", "2025-02", ""],
+    ]
+
+
 def test_several_files_are_aligned_and_named():
     first = Upload("acme.csv", b'Headline 1,Clicks,Impr.\nPies,1,"1,200"\nTarts,2,30\n')
     second = Upload("bolt.csv", b"Impressionen;Klicks;Anzeigentitel 1\n2.400;3;Nuts\n50;4;Yams\n")

@@ -23,8 +23,8 @@ def report(ads=24, **columns):
         "Ad name|+Title|+Body|Clicks (all)|1Link clicks|Reach|2Impressions|CTR (all)",
         "+Headline (ad settings)|1Clicks (all)|2Impressions",
         "+AdTitle|+TitlePart1|+AdDescription2|1Clicks|2Impressions",
-        "+Ad Introduction Text|+Ad Headline|Sends|Opens|Clicks to Landing Page|1Clicks|2Impressions",
-        "Title|+Subject|Total Recipients|2Successful Deliveries|Total Opens|1Unique Opens|Unique Clicks",
+        "+Ad Introduction Text|+Ad Headline|Opens|Clicks to Landing Page|1Clicks|2Impressions",
+        "Title|+Subject|Recipients|2Successful Deliveries|Total Opens|1Unique Opens|Unique Clicks",
         "+ad_group_ad.ad.expanded_text_ad.headline_part1|ad_group_ad.ad.name|metrics.invalid_clicks"
         "|1metrics.clicks|2metrics.impressions",
         "+ad_group_ad_ad_expanded_text_ad_description2|1metrics_clicks|2metrics_impressions",
@@ -84,6 +84,11 @@ def test_ad_groups_of_one_name_in_two_campaigns_are_two_groups(ads_of):
     )
     assert ads.confounders["Ad group"].nunique() == 4
     assert ads.confounders["Ad group"][1] == "B › Ad group 1"
+
+
+def test_ids_that_a_spreadsheet_rounded_are_pointed_out(ads_of):
+    ads = ads_of(report(Campaign_ID=lambda n: f"1.2{n % 2}E+17"))
+    assert "rounded the IDs" in ads.notes[0]
 
 
 def test_host_month_and_the_papers_brand_are_derived(ads_of):

@@ -4,6 +4,7 @@ import argparse
 import json
 from typing import TYPE_CHECKING, Any
 
+from textattr.cli.pairs import add_pair_options, paired_from_args
 from textattr.cli.roles import add_role_options, ads_from_args, table_from_args
 
 if TYPE_CHECKING:
@@ -12,12 +13,13 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_role_options(parser)
+    add_pair_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
 def run(args: argparse.Namespace) -> None:
     table = table_from_args(args)
-    facts = _facts(table, ads_from_args(args, table))
+    facts = _facts(table, paired_from_args(args, ads_from_args(args, table)))
     print(json.dumps(facts, indent=2) if args.json else _report(facts))
 
 
@@ -36,6 +38,7 @@ def _facts(table: "Table", ads: "Ads") -> dict[str, Any]:
             "classes": list(ads.outcome.classes),
         },
         "rows": accounting.rows_read,
+        "used": accounting.used,
         "merged": accounting.merged,
         "dropped": dict(accounting.dropped),
         "capped": accounting.capped,
@@ -57,7 +60,7 @@ def _report(facts: dict[str, Any]) -> str:
         "Outcome": " / ".join(outcome["columns"]) + classes,
         "Confounders": ", ".join(confounders) or "none",
         "Not used": ", ".join(name for name in facts["columns"] if name not in used) or "none",
-        "Rows": f"{facts['rows']:,}: {facts['ads']:,} used, {facts['merged']:,} merged{dropped}",
+        "Rows": f"{facts['rows']:,}: {facts['used']:,} used, {facts['merged']:,} merged{dropped}",
     }
     report = [f"{name:<12} {value}" for name, value in lines.items()]
     report += [f"{'Note':<12} {note}" for note in facts["notes"]]

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,14 @@ import pyarrow as pa
 from textattr.errors import InputError
 from textattr.reading import limits
 from textattr.reading.cells import TEXT, Grid, as_text, cell_text
-from textattr.reading.header import HEAD_ROWS, count_filled, find_header, known_names, titles
+from textattr.reading.header import (
+    HEAD_ROWS,
+    check_header,
+    count_filled,
+    find_header,
+    known_names,
+    titles,
+)
 from textattr.reading.names import listed, name_key, quoted
 from textattr.reading.sources import open_zip
 
@@ -53,6 +60,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None, expected: Collectio
         where = name if sheet is None else f"Sheet {quoted(sheet)} of {name}"
         raise InputError(f"{where} is empty. Export the report again, with its rows.")
     _, page, header, above = best
+    check_header(name, header)
     limits.check_shape(name, page.height, page.width)
     body = islice(_rows(page), len(above) + 1, None)
     chunks: list[list[pa.Array]] = [[] for _ in header]
@@ -72,7 +80,8 @@ def _rows(page: "CalamineSheet") -> Iterator[list[str]]:
         (top, first - left): bottom for (top, first), (bottom, _) in page.merged_cell_ranges or ()
     }
     carried: dict[int, tuple[int, str]] = {}
-    for number, cells in enumerate(page.iter_rows(preserve_errors=True)):
+    rows: Iterable[Sequence[object]] = page.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
         # An error must not pass for an empty cell, which may be read as no clicks.
         row = ["#N/A" if isinstance(cell, CellError) else cell_text(cell) for cell in cells]
         for place, cell in enumerate(cells if merged else ()):

@@ -1,6 +1,7 @@
 """Columns of text cells, and the passage between pandas and Arrow."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 
@@ -49,7 +50,13 @@ def as_text(values: pd.Series | pa.ChunkedArray) -> pa.ChunkedArray:
         cells = pa.array(values, from_pandas=True) if isinstance(values, pd.Series) else values
         if pa.types.is_dictionary(cells.type):
             cells = cells.cast(cells.type.value_type)
-        text = cells.cast(TEXT)
+        if isinstance(cells.type, pa.BaseExtensionType):  # such as pandas' periods
+            raise pa.ArrowNotImplementedError(cells.type)
+        if pa.types.is_floating(cells.type):
+            with suppress(pa.ArrowException):
+                cells = cells.cast(pa.int64())  # whole numbers, without an exponent
+        boolean = pa.types.is_boolean(cells.type)
+        text = (pc.if_else(cells, "True", "False") if boolean else cells).cast(TEXT)
     except (pa.ArrowException, OverflowError):  # mixed types, or lists
         objects = values.tolist() if isinstance(values, pd.Series) else values.to_pylist()
         return text_column([cell_text(value) for value in objects])

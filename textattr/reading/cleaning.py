@@ -9,8 +9,8 @@ from textattr.errors import InputError
 from textattr.reading import limits
 from textattr.reading.asset_lists import spread_asset_lists
 from textattr.reading.cells import Grid, tidy, to_series
-from textattr.reading.header import count_numbers, unique_names
-from textattr.reading.names import listed, name_key, vocabulary, words
+from textattr.reading.header import unique_names
+from textattr.reading.names import name_key, vocabulary, words
 
 _REASONS = np.array(["", "empty row", "repeated header", "footer"], dtype=object)
 _EMPTY, _HEADER, _FOOTER = 1, 2, 3
@@ -21,11 +21,6 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
     columns = grid.columns
     if not columns or not len(columns[0]):
         raise InputError(f"{name} has no rows below its header. Export it again, with its rows.")
-    if 2 * count_numbers(grid.header) >= len(grid.header) > 1 and any(map(str.strip, grid.header)):
-        raise InputError(
-            f"{name} has no header: it starts with {listed(grid.header, 4)}. "
-            "Add a first row that names the columns."
-        )
     limits.check_shape(name, len(columns[0]), len(columns))
     sizes = np.zeros(len(columns[0]), dtype=np.int16)
     used = []

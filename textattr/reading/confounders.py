@@ -175,6 +175,11 @@ def categories(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -
         ]
         places, labels = pd.factorize(reduce(lambda a, b: a + " › " + b, steps), sort=True)
         columns[name] = pd.Categorical.from_codes(places[levels], labels)
+        if labels.str.fullmatch(r"\d(?:[.,]\d{1,5})?E\+\d\d").any():
+            notes.append(
+                f"A spreadsheet has rounded the IDs in {quoted(name)}, as in 1.2E+17, so different "
+                "ones look the same. Use the download as it came."
+            )
         if len(path) > 1:
             notes.append(
                 f"Names in {quoted(name)} repeat across {listed(path[:-1])}, "

@@ -17,6 +17,7 @@ from textattr.reading import limits
 from textattr.reading.cells import TEXT, Grid, text_column
 from textattr.reading.header import (
     HEAD_ROWS,
+    check_header,
     count_filled,
     count_numbers,
     find_header,
@@ -50,6 +51,7 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
     if layout is None:
         return _read_lines(name, data.decode(encoding).lstrip("\ufeff"), expected)
     header = layout.rows[layout.header]
+    check_header(name, header)
     _check_extent(name, data, len(header))
     columns = _read_body(name, data, encoding, layout)
     if _may_hide_rows(columns, layout.delimiter):

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import PurePath
 
 import numpy as np
@@ -38,7 +39,7 @@ def read_table(
 
     `expect` gives column names beyond those of ad reports, to help find the header below titles.
     """
-    given = list(sources) if isinstance(sources, list | tuple) else [sources]
+    given = [sources] if isinstance(sources, str | PathLike | Upload) else list(sources)
     check_sources(given)
     expected = {name_key(name) for name in expect}
     tables: list[Table] = []
@@ -95,7 +96,8 @@ def _failure(name: str, error: BaseException) -> str:
 
 
 def _stack(tables: list[Table]) -> Table:
-    frames, parts, columns, start = [], [], [], 0
+    columns: list[str] = []
+    frames, parts, start = [], [], 0
     for table in tables:
         frame = table.frame.rename(columns=_align(list(table.frame.columns), columns))
         columns += [name for name in frame.columns if name not in columns]

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from statistics import median
 
-from textattr.reading.names import meaning, name_key
+from textattr.errors import InputError
+from textattr.reading.names import listed, meaning, name_key
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+$€£]?\s?\d[\d.,\s]*[%€]?")
@@ -52,6 +53,14 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> int:
         return best
     full = (place for place in wide if sizes[place] >= usual - 1 and not count_numbers(rows[place]))
     return next(full, best) if sizes[best] < usual - 1 else best
+
+
+def check_header(name: str, row: Row) -> None:
+    if 2 * count_numbers(row) >= len(row) > 1 and not known_names(row, ()):
+        raise InputError(
+            f"{name} has no header: it starts with {listed(row, 4)}. "
+            "Add a first row that names the columns."
+        )
 
 
 def unique_names(header: Row) -> list[str]:
