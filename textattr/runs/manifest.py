@@ -1,7 +1,7 @@
 """`manifest.json` of a saved run, version 1, as documented in docs/run-format.md.
 
 These classes are the format. They change only by gaining optional fields, and a reader ignores
-fields that it does not know.
+(and keeps) fields that it does not know.
 """
 
 from typing import Annotated, Literal, Self
@@ -13,10 +13,11 @@ VERSION = 1
 LONGEST_NAME = 200
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False, extra="allow")
 
 
 class Header(_Section):
@@ -80,6 +81,26 @@ class Units(_Section):
     lift: str
 
 
+class HeldOut(_Section):
+    share: Share
+    low: Share
+    high: Share
+    pairs: Count
+    clear_share: Share | None
+    trained_on: Count
+
+
+class Drafts(_Section):
+    """`recipe` numbers the way in which a text becomes the model's terms."""
+
+    recipe: int
+    rate: Share
+    new_word_weight: float
+    new_word_variance: float = Field(ge=0)
+    ad_variance: float | None = Field(ge=0)
+    accuracy: HeldOut | None
+
+
 class Manifest(Header):
     name: str = Field(max_length=LONGEST_NAME)
     created: AwareDatetime
@@ -87,3 +108,4 @@ class Manifest(Header):
     data: Data
     units: Units
     details: dict[str, int | float | str]
+    drafts: Drafts | None = None

@@ -14,10 +14,12 @@ from typing import BinaryIO
 
 import platformdirs
 
+from textattr.drafts import DraftModel
 from textattr.errors import InputError
 from textattr.files import PARTIAL_SUFFIX, replacing
 from textattr.methods.registry import lookup
 from textattr.runs.archive import open_archive, write_archive
+from textattr.runs.draft_tables import describe_model, pack_model
 from textattr.runs.format import SUFFIX, open_run, read_settings, tidy_name, write_run
 from textattr.runs.run import Run
 
@@ -49,7 +51,7 @@ class Saved:
 
 
 class RunStore:
-    """`home` is TEXTATTR_HOME or else the user's data folder. An id may come straight from a URL."""
+    """`home` is TEXTATTR_HOME or else the user's data folder. An id may come from a URL."""
 
     def __init__(self, home: str | Path | None = None) -> None:
         home = (
@@ -109,11 +111,11 @@ class RunStore:
     def rename(self, run_id: str, name: str) -> None:
         if not (name := tidy_name(name)):
             raise InputError("A run cannot have an empty name. Type one.")
-        with _CHANGING:
-            with open_archive(path := self._path(run_id)) as archive:
-                manifest, members = archive.manifest, archive.members()
-            with replacing(path, private=True) as file:
-                write_archive(file, manifest.model_copy(update={"name": name}), members)
+        self._change(run_id, {"name": name}, {})
+
+    def keep_draft_model(self, run_id: str, model: DraftModel) -> None:
+        """Add a draft model that was fitted after the run was saved."""
+        self._change(run_id, {"drafts": describe_model(model)}, pack_model(model))
 
     def delete(self, run_id: str) -> None:
         """Deleting a run that is already gone does nothing."""
@@ -127,6 +129,13 @@ class RunStore:
             with suppress(InputError, FileNotFoundError):  # not ours, or deleted this instant
                 found.append(self.describe(path.stem))
         return sorted(found, key=lambda saved: saved.created, reverse=True)
+
+    def _change(self, run_id: str, fields: dict[str, object], members: dict[str, bytes]) -> None:
+        with _CHANGING:
+            with open_archive(path := self._path(run_id)) as archive:
+                manifest, earlier = archive.manifest, archive.members()
+            with replacing(path, private=True) as file:
+                write_archive(file, manifest.model_copy(update=fields), earlier | members)
 
     def _path(self, run_id: str) -> Path:
         path = self.folder / f"{run_id}{SUFFIX}"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from textattr.drafts.model import phrase_key, split_key
 from textattr.importance import Importance
 from textattr.lexicon import Lexicon
 from textattr.reading import Accounting, Ads, Outcome, Roles
@@ -14,8 +15,6 @@ from textattr.runs.archive import TEXT, Archive, Damaged, parquet
 from textattr.runs.manifest import Confounder, Data, Result, Rows
 
 ADS, IMPORTANCE, LEXICON = "ads.parquet", "importance.parquet", "lexicon.parquet"
-# A token can hold a space, and never a line break.
-BETWEEN_TOKENS = "\n"
 
 _LEXICON_COLUMNS = {
     **dict.fromkeys(["class", "phrase", "evidence", "tied_with"], TEXT),
@@ -125,7 +124,7 @@ def read_ads(archive: Archive) -> Ads:
 
 
 def pack_importance(importance: Importance) -> bytes:
-    tokens = pa.array([BETWEEN_TOKENS.join(phrase) for phrase in importance.tokens], TEXT)
+    tokens = pa.array([phrase_key(phrase) for phrase in importance.tokens], TEXT)
     values = _numbered("class", importance.values.T.astype(np.float32))
     return parquet(pa.table({"tokens": tokens, **values}))
 
@@ -137,7 +136,7 @@ def read_importance(archive: Archive) -> Importance:
     values = np.column_stack([table[name].to_numpy() for name in columns])
     if not np.isfinite(values).all():
         raise Damaged("a phrase has no valid importance")
-    tokens = [tuple(phrase.split(BETWEEN_TOKENS)) for phrase in table["tokens"].to_pylist()]
+    tokens = [split_key(phrase) for phrase in table["tokens"].to_pylist()]
     return Importance(tokens, values, classes, archive.manifest.units.importance)
 
 

@@ -1,0 +1,75 @@
+"""How often scores put comparable ads in the right order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from textattr.corpus import Corpus, units
+from textattr.effects.absorb import divide
+from textattr.effects.evidence import evidence
+
+# Each ad meets this many others of its group, which is all of them in a small test.
+_RIVALS = 11
+FEWEST_PAIRS = 50
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The share of pairs in the right order, with a 95% interval. Chance is 0.5.
+
+    `clear_share` is the share among pairs whose results differ by more than luck, where there are
+    counts and enough such pairs. `trained_on` is the number of ads that the tested model learned from.
+    """
+
+    share: float
+    low: float
+    high: float
+    pairs: int
+    clear_share: float | None
+    trained_on: int
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.low > 0.5
+
+
+def pair_accuracy(
+    corpus: Corpus, scores: np.ndarray, groups: np.ndarray, trained_on: int, seed: int
+) -> Accuracy | None:
+    """Over pairs of one group whose results differ; a tie is half right. NaN scores take no part."""
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(np.isfinite(scores)))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    first = np.concatenate([rows[:-step] for step in range(1, _RIVALS + 1)])
+    second = np.concatenate([rows[step:] for step in range(1, _RIVALS + 1)])
+    rates, weighed = corpus.outcome.shares[:, 0], evidence(corpus)
+    usable = (groups[first] == groups[second]) & (rates[first] != rates[second])
+    first, second = first[usable], second[usable]
+    if len(first) < FEWEST_PAIRS:
+        return None
+
+    # Against what the confounders lead one to expect, as crossed ones differ within a group.
+    expected = weighed.baseline.expected
+    result = divide(weighed.counts.events, expected)
+    gap = result[first] - result[second]
+    right = (np.sign(gap) * np.sign((scores[first] - scores[second]).round(12)) + 1) / 2
+    share = float(right.mean())
+
+    # Pairs that share a unit share their luck.
+    unit = units(corpus)
+    apart = unit[first] != unit[second]
+    errors = np.append(right, right[apart]) - share
+    sums = np.bincount(np.append(unit[first], unit[second][apart]), errors)
+    least = 0.25 / len(first)
+    margin = float(special.ndtri(0.975) * np.sqrt(max(sums @ sums / len(first) ** 2, least)))
+
+    luck = np.sqrt(divide(1, expected[first]) + divide(1, expected[second]))
+    clear = (np.abs(gap) > 2 * luck) & (corpus.outcome.kind == "counts")
+    return Accuracy(
+        share=share,
+        low=max(share - margin, 0.0),
+        high=min(share + margin, 1.0),
+        pairs=len(first),
+        clear_share=float(right[clear].mean()) if clear.sum() >= FEWEST_PAIRS else None,
+        trained_on=trained_on,
+    )
