@@ -103,6 +103,11 @@ def test_short_and_padded_rows_keep_their_order(table_of):
     assert table.frame["label"].tolist() == ["", "high", "low", "low", ""]
 
 
+@pytest.mark.parametrize("text", ["headline,label\na,1,\nb,0,\n", "headline,label,\na,1\nb,0\n"])
+def test_a_trailing_delimiter_on_the_rows_or_the_header_alone(table_of, text):
+    assert cells(table_of(text)) == [["headline", "label"], ["a", "1"], ["b", "0"]]
+
+
 def test_a_space_after_each_separator(table_of):
     table = table_of('brand, headline, clicks\nx, "Say ""hi""", 1\ny, "Hot, fresh", 2\n')
     assert table.frame["headline"].tolist() == ['Say "hi"', "Hot, fresh"]
@@ -233,7 +238,8 @@ def test_columns_are_found_by_name_or_kind(table_of):
         (b" \n,,\n", "is empty"),
         ("Headline,Clicks\n", "no rows"),
         ("Pies,1,10\nTarts,2,30\n", "no header"),
-        ("Headline,Clicks\na,1\nHot, fresh,2\n", "Row 3 .* has 3 cells"),
+        ("Headline,Clicks\na,1\nHot, fresh,2\n", "Row 3 .* more cells"),
+        ("Headline,Clicks\na,1,\nb,2,\nHot, fresh,3\n", "Row 4 .* more cells"),
         ('Headline,Clicks\na,1\n"open,2\nb,3\n"c",4\n', "Row 3 .* quote"),
         ("Headline,Impressions,Clicks\na,10,1\nb,20,2\nc,3", "middle of a row"),
         ("<html><table></table></html>", "a document"),

@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from textattr.errors import InputError
 from textattr.reading import limits
-from textattr.reading.cells import TEXT, Grid, text_column
+from textattr.reading.cells import TEXT, Grid, text_column, tidy
 from textattr.reading.header import (
     HEAD_ROWS,
     check_header,
@@ -50,12 +50,16 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
     layout = find_layout(head, expected)
     if layout is None:
         return _read_lines(name, data.decode(encoding).lstrip("\ufeff"), expected)
-    header = layout.rows[layout.header]
+    header = layout.rows[layout.header][: layout.width]
     check_header(name, header)
     _check_extent(name, data, len(header))
     columns = _read_body(name, data, encoding, layout)
     if _may_hide_rows(columns, layout.delimiter):
         _check_quotes(name, data, encoding, layout)
+    if len(columns) > len(header):
+        beyond = pc.not_equal(tidy(columns.pop()), "").to_numpy()
+        if beyond.any():
+            raise _too_many_cells(name, layout, int(beyond.argmax()))
     if layout.delimiter + " " in head.split("\n")[0] and layout.delimiter + ' "' in head:
         # Typed with a space after each separator, where Arrow does not see a quote.
         for place, cells in enumerate(columns):
@@ -85,8 +89,8 @@ def _read_lines(name: str, text: str, expected: Collection[str]) -> Grid:
 
 
 def _read_body(name: str, data: bytes, encoding: str, layout: Layout) -> list[pa.ChunkedArray]:
-    """Arrow reads the rows that are as long as the header; the others are put back in place."""
-    width = len(layout.rows[layout.header])
+    """Arrow reads the rows that are of the usual length; the others are put back in place."""
+    width = layout.width
     if layout.header == len(layout.rows) - 1 and len(layout.rows) < HEAD_ROWS:
         return [text_column([])] * width
     irregular: dict[int, str] = {}
@@ -138,10 +142,7 @@ def _put_back(
     for place, text in irregular.items():
         row = next(csv.reader([text], delimiter=layout.delimiter, skipinitialspace=True), [])
         if count_filled(row[width:]):
-            raise InputError(
-                f"Row {layout.header + place + 2:,} of {name} has {len(row)} cells, but the header "
-                f"has {width}. Put quotes around any cell with {layout.delimiter!r} in it."
-            )
+            raise _too_many_cells(name, layout, place)
         rows.append(row[:width] + [""] * (width - len(row)))
     for place, cells in enumerate(zip(*rows, strict=True)):
         columns[place] = pa.chunked_array([*columns[place].chunks, pa.array(cells, TEXT)])
@@ -152,6 +153,13 @@ def _put_back(
         for place in range(width):
             columns[place] = columns[place].take(order)
     return columns
+
+
+def _too_many_cells(name: str, layout: Layout, place: int) -> InputError:
+    return InputError(
+        f"Row {layout.header + place + 2:,} of {name} has more cells than the header. "
+        f"Put quotes around any cell with {layout.delimiter!r} in it."
+    )
 
 
 def _check_last_row(name: str, columns: list[pa.ChunkedArray]) -> None:

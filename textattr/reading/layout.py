@@ -19,6 +19,7 @@ class Layout:
     rows: list[list[str]]
     header: int
     lines: int  # the lines of text up to and including the header
+    width: int  # the cells of a usual row: a trailing delimiter makes it differ from the header
     known: int  # recognised names in the header
     regular: float  # the share of the rows below that are as long as the header
 
@@ -42,11 +43,17 @@ def _layout(head: str, delimiter: str, expected: Collection[str]) -> Layout:
         rows.append(row[: limits.MAX_COLUMNS + 1])
         lines.append(reader.line_num)
     if not any(map(count_filled, rows)):
-        return Layout(delimiter, [[]], 0, 0, 0, 0.0)
+        return Layout(delimiter, [[]], 0, 0, 0, 0, 0.0)
     place = find_header(rows, expected)
     lengths = Counter(len(row) for row in rows[place + 1 :] if count_filled(row))
-    regular = lengths[len(rows[place])] / max(lengths.total(), 1)
-    return Layout(delimiter, rows, place, lines[place], known_names(rows[place], expected), regular)
+    header = rows[place]
+    width = max(lengths, key=lengths.__getitem__, default=len(header))
+    if count_filled(header[width:]) or width > len(header) + 1:
+        width = len(header)
+    regular = lengths[len(header)] / max(lengths.total(), 1)
+    return Layout(
+        delimiter, rows, place, lines[place], width, known_names(header, expected), regular
+    )
 
 
 def _has_one_column(layout: Layout, expected: Collection[str]) -> bool:
