@@ -18,6 +18,7 @@ with page("Train", "Learn which phrases go with better results, apart from whose
     left, right = st.columns([5, 6], gap="large")
     with left:
         settings = settings_form()
+        data.warm_up(settings.ngrams)
         job = session.current_job(TRAINING)
         training = bool(job and job.running)
         if st.button(

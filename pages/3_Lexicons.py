@@ -30,7 +30,7 @@ with page("Lexicons", "The phrases to use more and to drop, and how sure that is
         held = pick_run()
         run, depth = held.run, held.run.settings.depth
         top = st.number_input(
-            "Phrases a class",
+            "Phrases per list",
             1,
             depth,
             min(DEFAULT_TOP, depth),
@@ -70,5 +70,5 @@ with page("Lexicons", "The phrases to use more and to drop, and how sure that is
                 panel()
     with st.expander("What the evidence grades mean"):
         st.markdown(grade_meanings())
-    if (row := st.session_state.get(phrases.CLICKED)) is not None:
-        phrase_dialog(held, row)
+    if clicked := st.session_state.get(phrases.CLICKED):
+        phrase_dialog(*clicked)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from statistics import median
 
 from textattr.importance import ImportanceMap, Span
 from textattr.methods.base import LOG_ODDS
@@ -14,16 +13,17 @@ _FULL_OPACITY = 0.72
 # A run that found nothing has tiny scores, which must not be blown up to full colour.
 _SMALLEST_SCALE = {LOG_ODDS: 0.1}
 _PHRASES_ON_HOVER = 4
+_WORD_STYLE = "border-radius:3px;padding:.1em .07em;margin:0 -.05em;print-color-adjust:exact"
 # Notebooks would read two dollar signs as LaTeX.
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 def shared_scales(maps: Iterable[ImportanceMap]) -> dict[str, float]:
-    """For each unit, the value that gets full colour."""
+    """For each unit, the value that gets full colour: the least, so that no map is washed out."""
     scales: dict[str, list[float]] = {}
     for each in maps:
         scales.setdefault(each.unit, []).append(each.scale)
-    return {unit: max(median(own), _SMALLEST_SCALE.get(unit, 0)) for unit, own in scales.items()}
+    return {unit: max(min(own), _SMALLEST_SCALE.get(unit, 0)) for unit, own in scales.items()}
 
 
 def class_title(classes: tuple[str, ...], index: int, labels: bool = False) -> str:
@@ -120,5 +120,5 @@ def _word(ad: ImportanceMap, span: Span, class_index: int | None, scale: float) 
     ]
     hover = "&#10;".join(map(escape, lines))
     shade = translucent(colour(index), _FULL_OPACITY * min(max(value / scale, 0), 1))
-    style = f"background:{shade};border-radius:3px;padding:.14em .06em;print-color-adjust:exact"
+    style = f"background:{shade};{_WORD_STYLE}"
     return f'<span title="{hover}" style="{style}">{escape(ad.text[span.start : span.end])}</span>'

@@ -132,6 +132,17 @@ class App:
         self.open(f"Data?sample={key}")
         self.see("synthetic")
 
+    def load_file(self, *files):
+        """Upload on the Data page, and wait until the ads can be trained on."""
+        self.open("Data")
+        self.upload(*files)
+        expect(self.button("Next: train")).to_be_visible()
+        self.settle()
+
+    def tab(self, name):
+        self.main.get_by_role("tab", name=name).click()
+        self.settle()
+
     def train(self, method="Lift"):
         """Train on the loaded ads, and end on the Train page. Lift needs no torch."""
         self.go("Train")

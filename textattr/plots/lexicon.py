@@ -41,8 +41,9 @@ def forest_figure(
         traces.append(_labels(chosen, labels, weak))
     scored = "score" in rows
     if scored:
-        marker = {"color": [translucent(shade, 0.55) for shade in shades]}
-        traces.append({**bar, "x": rows["score"].tolist(), "xaxis": "x3", "marker": marker})
+        scores = {"x": rows["score"].tolist(), "xaxis": "x3", "width": 0.6}
+        fills = [translucent(shade, 0.55) for shade in shades]
+        traces.append({**bar, **scores, "marker": {"color": fills}})
     traces += [_intervals(rows[shades == s], np.flatnonzero(shades == s), s) for s in set(shades)]
 
     dots = {"type": "scatter", "mode": "markers", "cliponaxis": False, **common, **steady}
@@ -71,7 +72,7 @@ def lift_span(rows: pd.DataFrame) -> tuple[float, float]:
 
 
 def _labels(places: list[int], labels: list[str], weak: bool) -> dict[str, Any]:
-    font = {"size": 13} | ({"color": NEUTRAL} if weak else {"weight": 500})
+    font = {"size": 13} | ({"color": NEUTRAL, "style": "italic"} if weak else {"weight": 500})
     return {
         "type": "scatter",
         "mode": "text",
@@ -143,9 +144,8 @@ def _hover(row: dict[str, Any]) -> str:
     if row["tied_with"]:
         lines[1] += f": {plain(row['tied_with'])}"
     if np.isfinite(row["lift"]):
-        lines.append(
-            "Lift {lift:+.1%} (95% range: {lift_low:+.1%} to {lift_high:+.1%})".format(**row)
-        )
+        lift, low, high = (f"{row[name]:+.1%}" for name in ("lift", "lift_low", "lift_high"))
+        lines.append(f"Lift {lift} (95% range: {low} to {high})")
     if np.isfinite(row["raw_lift"]):
         lines.append(f"Raw difference {row['raw_lift']:+.1%}")
     lines.append(f"{row['ads']:,} ads" + (f", score {row['score']:.3g}" if "score" in row else ""))

@@ -2,29 +2,36 @@
 
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from textattr.plots.style import colour, plain, styled
 
-_ROW_HEIGHT = 130
+_PANEL_HEIGHT, _GAP = 150, 0.08
+# Losses this close in size share a panel, where they can be compared.
+_ALIKE = 1.5
 
 
 def loss_figure(losses: pd.DataFrame) -> go.Figure:
-    """The first column is the x axis. Each other gets a panel, as their scales lie far apart."""
+    """The first column is the x axis. The others get a panel each if their scales lie far apart."""
     axis, *names = losses.columns
-    titles = [plain(name) for name in names]
-    figure = make_subplots(
-        len(names), 1, shared_xaxes=True, subplot_titles=titles, vertical_spacing=0.3 / len(names)
-    )
-    for index, name in enumerate(names):
-        line = go.Scatter(
+    sizes = losses[names].abs().mean()
+    panels = 1 if sizes.max() <= _ALIKE * sizes.min() else len(names)
+    lines = [
+        go.Scatter(
             x=losses[axis].tolist(),
             y=losses[name].tolist(),
+            name=plain(name),
+            yaxis=f"y{index % panels + 1}",
             mode="lines",
-            line={"color": colour(index), "width": 2},
+            line={"color": colour(index), "width": 2, "dash": "dot" if index % 2 else "solid"},
             hovertemplate="%{y:.5g}<extra></extra>",
         )
-        figure.add_trace(line, row=index + 1, col=1)
-    figure.update_annotations(x=0, xanchor="left", font_size=13)
-    figure.update_xaxes(title=plain(axis), row=len(names), col=1).update_yaxes(nticks=4)
-    return styled(figure, 70 + _ROW_HEIGHT * len(names)).update_layout(showlegend=False)
+        for index, name in enumerate(names)
+    ]
+    layout: dict[str, object] = {"xaxis": {"title": plain(axis), "anchor": f"y{panels}"}}
+    for index in range(panels):
+        top = 1 - index / panels
+        domain = [max(top - 1 / panels, 0), top - _GAP / panels]
+        layout[f"yaxis{index + 1}"] = {"domain": domain, "nticks": 4}
+    return styled(go.Figure(lines, layout), 120 + _PANEL_HEIGHT * panels).update_layout(
+        showlegend=True
+    )

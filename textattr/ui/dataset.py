@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from textattr.corpus import Corpus, build_corpus, check_trainable
-from textattr.effects import Power, detectable
+from textattr.effects import Power, detectable, phrase_effects
 from textattr.errors import InputError
 from textattr.evaluation.statistics import corpus_statistics
 from textattr.jobs import Job
@@ -19,6 +20,8 @@ from textattr.reading.confounders import MISSING
 from textattr.text.ngrams import LONGEST, Sizes
 
 _POLL_SECONDS = 0.1
+# With more ads, work done on a guess at the settings would hold up the work that is asked for.
+_MOST_ADS_TO_GUESS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,7 @@ class Dataset:
     unpaired: "Dataset | None" = None
     added: dict[str, pd.Series] = field(default_factory=dict)
     _corpora: dict[Sizes, Corpus] = field(default_factory=dict, init=False, repr=False)
+    _jobs: dict[object, Job[Any]] = field(default_factory=dict, init=False, repr=False)
     _lock: Lock = field(default_factory=Lock, init=False, repr=False)
 
     @property
@@ -58,7 +62,7 @@ class Dataset:
             return str(error)
         return ""
 
-    @cached_property
+    @property
     def survey(self) -> Job[Survey]:
         """Started on first use. It leaves the ads tokenised and screened, ready for training."""
 
@@ -67,17 +71,27 @@ class Dataset:
             job.progress(0.7, "Measuring the noise")
             return Survey(detectable(corpus), corpus_statistics(corpus))
 
-        return Job(work)
+        if "survey" not in self._jobs or self._jobs["survey"].state == "cancelled":
+            self._jobs["survey"] = Job(work)
+        return self._jobs["survey"]
 
-    def warm_up(self) -> None:
-        """Tokenise, and then import torch, which takes seconds, while the user reads the page."""
+    def warm_up(self, sizes: Sizes = (1, LONGEST)) -> None:
+        """While the user reads the page, do what any training would have to do first."""
         survey = self.survey
 
-        def work(_: Job[None]) -> None:
+        def work(job: Job[None]) -> None:
             if survey.wait() and survey.state == "done":
-                lookup(DEFAULT_METHOD).load()
+                lookup(DEFAULT_METHOD).load()  # imports torch, which takes seconds
+                if len(self.ads) <= _MOST_ADS_TO_GUESS:
+                    phrase_effects(self.corpus(sizes, job.progress))
 
-        Job(work)
+        if sizes not in self._jobs:
+            self._jobs[sizes] = Job(work)
+
+    def cool_down(self) -> None:
+        """Stop that work, as other data has taken this one's place."""
+        for job in self._jobs.values():
+            job.cancel()
 
     def corpus(self, sizes: Sizes = (1, LONGEST), progress: Progress = SILENT) -> Corpus:
         """Slow the first time for each range of sizes, so call it in a job."""

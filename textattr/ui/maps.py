@@ -62,6 +62,7 @@ def pick_ad(held: HeldRun) -> Choice | None:
             (_PICK, _TYPE),
             default=_PICK,
             required=True,
+            size="large",
             key="map-mode",
             persist_state="session",
             help="Map one of the ads that the run learned from, or any text.",

@@ -1,6 +1,8 @@
 """This tab's workspace, and the address that brings it back after a refresh."""
 
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -49,9 +51,8 @@ def address() -> dict[str, str]:
     """The query parameters that every link between pages carries."""
     space = workspace()
     saved = {"run": space.chosen.id} if space.chosen and not space.chosen.unsaved else {}
-    return saved | (
-        {"tab": space.token} if space.data or space.unusable or space.kept or space.jobs else {}
-    )
+    working = space.data or space.unusable or space.kept or space.jobs
+    return saved | ({"tab": space.token} if working else {})
 
 
 def update_address() -> None:
@@ -79,7 +80,14 @@ def current_job(key: str) -> Job[Any] | None:
 
 def start_job(key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
     """Run `work(job)` in a thread, where it must not call Streamlit. A double click starts one."""
+
+    def guarded(job: Job[T]) -> T:
+        # SciPy's import fails on a torch that another thread has only half imported.
+        if "torch" in sys.modules:
+            import_module("torch")
+        return work(job)
+
     job = current_job(key)
     if job is None or not job.running:
-        job = workspace().jobs[key] = Job(work, title)
+        job = workspace().jobs[key] = Job(guarded, title)
     return job

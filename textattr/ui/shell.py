@@ -12,7 +12,7 @@ from textattr.errors import InputError
 from textattr.samples import dashboard_root
 from textattr.ui import session
 from textattr.ui.dataset import Dataset
-from textattr.ui.text import md, show_text
+from textattr.ui.text import md, show_text, without_options
 from textattr.ui.workspace import READING, TRAINING
 
 
@@ -67,7 +67,7 @@ def showing_errors() -> Iterator[None]:
 
 
 def show_error(error: object) -> None:
-    st.error(md(error), icon=":material/error:")
+    st.error(md(without_options(error)), icon=":material/error:")
 
 
 def link(name: str, label: str = "") -> None:
@@ -124,7 +124,8 @@ def _sidebar(title: str) -> None:
         if space.data:
             st.html('<p class="ta-section">Loaded</p>')
             show_text(f"{space.data.name}\n{len(space.data.ads):,} ads", "muted")
-        if (job := space.jobs.get(TRAINING)) and job.running and title != "Train":
+        job = space.jobs.get(TRAINING)
+        if job and job.ended > st.session_state[session.DRAWN] and title != "Train":
             st.html('<p class="ta-section">Training</p>')
             _training_status()
 

@@ -34,6 +34,10 @@ def percent(value: float, signed: bool = True) -> str:
 
 def file_stem(*parts: str) -> str:
     """A name that any system accepts for a download."""
-    return "-".join(re.findall(r"\w+", re.sub(r"-(?=,|\s|$)", " off", " ".join(parts).lower())))[
-        :120
-    ]
+    name = re.sub(r"-(?=[, ]|$)", " off", " ".join(parts).lower())  # "CA-" must differ from "CA"
+    return "-".join(re.findall(r"\w+", name))[:120]
+
+
+def without_options(message: object) -> str:
+    """A message of the library's, less its hints at command-line options."""
+    return re.sub(r" \(--[a-z][-a-z,; ]*\)", "", str(message))

@@ -15,8 +15,6 @@ from textattr.ui.dataset import Dataset, display_name
 from textattr.ui.loading import Unusable
 
 READING, TRAINING = "reading", "training"
-# Beyond these, the oldest saved runs of other data leave the session. They stay on the disk.
-_MOST_OTHER_RUNS = 8
 
 
 @dataclass(eq=False)
@@ -42,9 +40,8 @@ class HeldRun:
 
     @property
     def run(self) -> Run:
-        if self.loaded is None:
-            self.loaded = RunStore().open(self.id)
-        return self.loaded
+        self.loaded = run = self.loaded or RunStore().open(self.id)
+        return run
 
     def tokenised(self, data: Dataset | None, progress: Progress) -> Run:
         """The run, sharing the corpus of `data` if it has the same ads. Call this in a job."""
@@ -87,14 +84,17 @@ class Workspace:
 
     def load(self, data: Dataset) -> None:
         """Make `data` the current data. Earlier runs stay."""
+        if self.data:
+            self.data.cool_down()
         self.data, self.unusable = data, None
         data.warm_up()
         self.jobs.pop(READING, None)
         own = self.runs_of(data.ads.fingerprint)
         if own and self.chosen not in own:
             self.chosen = own[-1]
-        others = [h for h in self.runs if h not in own and h is not self.chosen and not h.unsaved]
-        self.runs = [held for held in self.runs if held not in others[:-_MOST_OTHER_RUNS]]
+        for held in self.runs:
+            if held not in (*own, self.chosen) and not held.unsaved:
+                held.loaded = None  # frees its ads, and is read from the disk if asked for again
 
     def open(self, run_id: str) -> None:
         """Show a saved run, with its ads as the current data and its siblings beside it."""

@@ -9,7 +9,7 @@ from textattr.reading import Ambiguous, Roles
 from textattr.ui.data.upload import start_reading
 from textattr.ui.loading import Source, Unusable, apply_roles
 from textattr.ui.shell import show_error
-from textattr.ui.text import md
+from textattr.ui.text import md, without_options
 
 # Each kind of outcome, and the fields of `Roles` that it needs, with a label and a tooltip.
 _OUTCOMES = {
@@ -29,7 +29,7 @@ def ask_for_help(unusable: Unusable) -> None:
     if not isinstance(problem, Ambiguous):
         show_error(problem)
         return
-    st.warning(md(problem), icon=":material/help:")
+    st.warning(md(without_options(problem)), icon=":material/help:")
     with st.container(horizontal=True):
         for value, meaning in problem.choices.items():
             answer: dict[str, Any] = {problem.option: value}

@@ -1,5 +1,7 @@
 """What was read, what became of each row, and what the ads can detect."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -53,11 +55,12 @@ def detection(data: Dataset) -> None:
     else:
         answer = (
             f"These ads can detect a lift of about {percent(power.typical_lift, False)} for a "
-            f"common phrase (one in {power.typical_ads:,} ads), and of "
+            f"phrase that {power.typical_ads:,} of them have, and of "
             f"{percent(power.smallest_lift, False)} at best. Smaller effects will mostly be missed."
         )
     if len(data.ads.confounders.columns):
-        answer += f" {power.comparable_share:.0%} of the ads have another to be compared with."
+        share = math.floor(100 * power.comparable_share)
+        answer += f" {share}% of the ads have another to be compared with."
     show_text(answer, "lead")
     if power.advice:
         st.markdown("**To do better**\n" + "".join(f"\n- {md(line)}" for line in power.advice))
@@ -77,7 +80,8 @@ def preview(ads: Ads) -> None:
 def rows(ads: Ads) -> None:
     """Every row of the file: used, merged, or dropped and why."""
     account = ads.accounting
-    fates = [f"{account.used:,} used as ads", f"{account.merged:,} merged into an earlier row's ad"]
+    fates = [f"{account.used:,} used as ads"]
+    fates += [f"{account.merged:,} merged into another row of their ad"] * (account.merged > 0)
     fates += [f"{count:,} dropped ({reason})" for reason, count in account.dropped.items()]
     show_text(f"{counted(account.rows_read, 'row')} read: {', '.join(fates)}.")
     if account.file_totals and account.file_totals == (account.clicks, account.impressions):

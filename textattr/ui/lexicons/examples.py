@@ -23,10 +23,13 @@ def _close() -> None:
     st.session_state.pop(CLICKED, None)
 
 
-@st.dialog("The ads behind a phrase", width="medium", position="right", on_dismiss=_close)
 def phrase_dialog(held: HeldRun, row: pd.Series) -> None:
+    title = f"The ads with “{md(row['phrase'])}”"
+    st.dialog(title, width="medium", position="right", on_dismiss=_close)(_body)(held, row)
+
+
+def _body(held: HeldRun, row: pd.Series) -> None:
     run, phrase, data = held.run, row["phrase"], session.current_data()
-    st.subheader(f"“{md(phrase)}”", anchor=False)
     show_text(_evidence(row), "lead")
     rows = in_background(
         "phrase-ads",

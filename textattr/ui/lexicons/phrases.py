@@ -19,15 +19,15 @@ from textattr.ui.workspace import HeldRun
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# The session's key for the row whose ads are on show.
+# The session's key for the run and the row whose ads are on show.
 CLICKED = "clicked-phrase"
 
 
 def charts(held: HeldRun, top: int) -> None:
     lexicon, outcome = held.run.lexicon(top), held.run.ads.outcome
     show_text(
-        "Click a phrase to see its ads. Grey rows are not proven. Where the × lies far from the "
-        "dot, the raw difference was mostly the confounders' doing, and not the wording's.",
+        "Click a phrase to see its ads. Grey rows are not proven. A × far from its dot (an arrow, "
+        "if off the scale) shows that the brand or other words made the raw difference.",
         "muted",
     )
     for index in range(len(lexicon.classes)):
@@ -35,8 +35,8 @@ def charts(held: HeldRun, top: int) -> None:
             columns = st.columns(2, gap="medium")
         with columns[index % 2]:
             if len(rows := _class_rows(lexicon, outcome, index)):
-                key = f"forest-{held.id}-{top}-{index}"
-                on_select = partial(_chart_clicked, key, rows)
+                key = f"forest-lexicon-{held.id}-{top}-{index}"
+                on_select = partial(_chart_clicked, key, held, rows)
                 chart(_figure(key, rows, index), key, on_select=on_select, selection_mode="points")
 
 
@@ -46,7 +46,7 @@ def tables(held: HeldRun, top: int) -> None:
     for index in range(len(lexicon.classes)):
         if len(rows := _class_rows(lexicon, outcome, index)):
             key = f"table-{held.id}-{top}-{index}"
-            on_select = partial(_table_clicked, key, rows)
+            on_select = partial(_table_clicked, key, held, rows)
             evidence_table(rows, outcome, key, on_select=on_select, selection_mode="single-cell")
 
 
@@ -70,14 +70,14 @@ def _figure(key: str, _rows: pd.DataFrame, index: int) -> "Figure":
     return forest_figure(_rows, colour(index))
 
 
-def _chart_clicked(key: str, rows: pd.DataFrame) -> None:
+def _chart_clicked(key: str, held: HeldRun, rows: pd.DataFrame) -> None:
     # A second click on one mark comes as an empty selection.
     if points := st.session_state[key].selection.points:
         st.session_state[f"last-{key}"] = round(points[0]["y"])
     if (place := st.session_state.get(f"last-{key}")) is not None:
-        st.session_state[CLICKED] = rows.iloc[place]
+        st.session_state[CLICKED] = held, rows.iloc[place]
 
 
-def _table_clicked(key: str, rows: pd.DataFrame) -> None:
+def _table_clicked(key: str, held: HeldRun, rows: pd.DataFrame) -> None:
     if cells := st.session_state[key].selection.cells:
-        st.session_state[CLICKED] = rows.iloc[cells[0][0]]
+        st.session_state[CLICKED] = held, rows.iloc[cells[0][0]]

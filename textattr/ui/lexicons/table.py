@@ -17,7 +17,8 @@ _MOST_STYLED_ROWS = 200
 
 def evidence_table(rows: pd.DataFrame, outcome: Outcome, key: str, **options: Any) -> None:
     """`options` go to `st.dataframe`."""
-    rest = [name for name in rows if name not in (*_ORDER, "class")]
+    hidden = ["class"] if (rows["tied_with"] != "").any() else ["class", "tied_with"]
+    rest = [name for name in rows if name not in (*_ORDER, *hidden)]
     shown = rows[[name for name in (*_ORDER, *rest) if name in rows]].reset_index(drop=True)
     data: Any = shown
     if len(shown) <= _MOST_STYLED_ROWS:
@@ -28,7 +29,7 @@ def evidence_table(rows: pd.DataFrame, outcome: Outcome, key: str, **options: An
         hide_index=True,
         key=key,
         row_height=_ROW_HEIGHT,
-        height=38 + _ROW_HEIGHT * min(len(shown), _MOST_ROWS),
+        height=36 + _ROW_HEIGHT * min(len(shown), _MOST_ROWS),
         column_config=_columns(outcome),
         placeholder="–",
         **options,
@@ -55,7 +56,7 @@ def _columns(outcome: Outcome) -> dict[str, Any]:
         "phrase": text("Phrase", help="As the ads have it, in small letters."),
         "evidence": text("Evidence", help="How sure the lift is."),
         **{
-            name: number(label, help=help, format="percent")
+            name: number(label, help=help, format="percent", step=0.001)
             for name, (label, help) in shares.items()
         },
         "score": number(

@@ -1,0 +1,68 @@
+from playwright.sync_api import expect
+
+from tests.browser.files import as_upload, made_up_ads
+from textattr.runs import RunStore
+
+
+def saved(server, data_name):
+    return [run.label for run in RunStore(server.home).list() if run.data_name == data_name]
+
+
+def start_slow_training(app):
+    """The attention baseline trains for long enough to be interrupted."""
+    app.go("Train")
+    app.main.get_by_text("More settings").click()
+    app.choose("Train a baseline instead", "Adversarial selector")
+    app.button("Train").click()
+    expect(app.button("Cancel")).to_be_visible()
+
+
+def test_a_double_click_trains_once_and_flipping_the_switch_keeps_both_runs(app, server):
+    app.load_file(as_upload(made_up_ads(), "switch.csv"))
+    app.go("Train")
+    app.main.get_by_text("Convolutional adversarial selector").click()
+    app.settle()
+    app.button("Train").dblclick()
+    app.see("CA is ready")
+    expect(app.main.locator(".scatterlayer .trace")).to_have_count(2)
+    app.main.get_by_text("Gradient reversal (CA)").click()
+    app.see("This trains CA-")
+    app.click("Train")
+    app.see("CA- is ready")
+    app.see("Runs on these ads: CA · CA-")
+    assert saved(server, "switch.csv") == ["CA-", "CA"]
+
+
+def test_training_survives_a_page_change_and_a_refresh_and_is_its_sessions_own(new_app, server):
+    first, second = new_app(server), new_app(server)
+    second.load_file(as_upload(made_up_ads(seed=2), "second.csv"))
+    first.load_file(as_upload(made_up_ads(20_000), "first.csv"))
+    start_slow_training(first)
+    second.train()
+    assert "first.csv" not in second.page.locator("body").inner_text()
+    second.see("Runs on these ads: Lift")
+
+    first.go("Lexicons")
+    first.refresh()
+    first.go("Train")
+    expect(first.main.locator(".scatterlayer .trace").first).to_be_attached()
+    first.click("Cancel")
+    first.see("Cancelled")
+    first.see("Ready when you are")
+    assert saved(server, "first.csv") == []
+
+
+def test_a_kill_during_training_loses_no_finished_run(new_app, own_server):
+    app = new_app(own_server)
+    app.load_file(as_upload(made_up_ads(20_000)))
+    app.train()
+    address = app.page.url.rsplit("/", 1)[1].replace("Train", "Lexicons")
+    start_slow_training(app)
+    own_server.kill()
+    app.page.goto("about:blank")
+    own_server.start()
+    app.open(address)
+    app.see("lifts CTR")
+    app.go("Data")
+    app.see("can detect a lift of about")
+    assert saved(own_server, "ads.csv") == ["Lift"]
