@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
 # Spreadsheets in East Asian locales take the full-width signs for the plain ones.
-_FORMULA = "[\t\r]|\\s*[-=+@＝＋－＠]"
+_FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"
 _NUMBER = r"[-+][0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?"
 _EXCEL_ROWS, _EXCEL_CHARACTERS, _SHEET_NAME = 1_048_575, 32_767, 31
 _WIDEST_COLUMN = 60
@@ -90,8 +90,10 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 def _disarm(column: pd.Series) -> pd.Series:
     text = column.astype("string")
-    risky = text.str.match(f"(?:{_FORMULA})", na=False) & ~text.str.fullmatch(_NUMBER, na=False)
-    return text.mask(risky, "'" + text)
+    risky = text.str.contains(_FORMULA, na=False)
+    if not risky.any():
+        return text
+    return text.mask(risky & ~text.str.fullmatch(_NUMBER, na=False), "'" + text)
 
 
 def _plain_rows(frame: pd.DataFrame) -> Iterable[list[str | float | None]]:

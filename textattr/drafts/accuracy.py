@@ -19,7 +19,7 @@ class Accuracy:
     """The share of pairs in the right order, with a 95% interval. Chance is 0.5.
 
     `clear_share` is the share among pairs whose results differ by more than luck, where there are
-    counts and enough such pairs. `trained_on` is the number of ads that the tested model learned from.
+    counts and enough such pairs. The tested model learned from `trained_on` ads.
     """
 
     share: float
@@ -37,7 +37,7 @@ class Accuracy:
 def pair_accuracy(
     corpus: Corpus, scores: np.ndarray, groups: np.ndarray, trained_on: int, seed: int
 ) -> Accuracy | None:
-    """Over pairs of one group whose results differ; a tie is half right. NaN scores take no part."""
+    """Over pairs of one group whose results differ. A tie is half right; NaN takes no part."""
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(np.isfinite(scores)))
     rows = rows[np.argsort(groups[rows], kind="stable")]
     first = np.concatenate([rows[:-step] for step in range(1, _RIVALS + 1)])

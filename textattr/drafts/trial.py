@@ -25,7 +25,7 @@ _DOUBT = 0.3
 
 @dataclass(frozen=True)
 class Trial:
-    """`trust`, from 0 to 1, multiplies the clear effects: it is low where all words matter a little.
+    """`trust`, from 0 to 1, multiplies the clear effects. It is low where every word counts.
 
     `scale` is the best guess at the scale. `cautious_scale` allows for what the data cannot rule
     out, so that too little data does not pass for certainty that words do nothing.
