@@ -1,5 +1,6 @@
 """Character counts against a platform's limits, which are in limits.toml."""
 
+import math
 import tomllib
 import unicodedata
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import pandas as pd
 
 from textattr.errors import InputError
 from textattr.reading import kind_of
+
+_CLOSE = 0.9
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,14 @@ def count_characters(cells: pd.Series, platform: Platform | None = None) -> pd.S
 
 
 def likely_platform(text: pd.DataFrame) -> str | None:
-    """The first platform that has a limit for each of these columns, and whose limits they keep."""
-    sample = text.head(500)
+    """The first platform whose limits these ads keep, and come close to in some column."""
     for name, platform in platforms().items():
-        if all(
-            kind_of(str(column)) in platform.characters
-            and (count_characters(cells, platform) <= platform.limit(str(column))).mean() > 0.9
-            for column, cells in sample.items()
-        ):
+        used = [
+            count_characters(cells, platform).quantile(0.95)
+            / platform.characters.get(kind_of(str(column)) or "", math.nan)
+            for column, cells in text.head(500).items()
+        ]
+        if all(share <= 1 for share in used) and max(used) >= _CLOSE:
             return name
     return None
 

@@ -1,0 +1,61 @@
+"""The draft model of the chosen run, made ready in the background."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from textattr.corpus import Corpus
+from textattr.drafts import DraftModel, fit_draft_model, suggest_edits
+from textattr.drafts.limits import likely_platform
+from textattr.embeddings import DEFAULT_MODEL
+from textattr.errors import InputError
+from textattr.importance import Importance
+from textattr.jobs import Job
+from textattr.progress import Progress
+from textattr.runs import RunStore
+from textattr.runs.scoring import FITTED
+from textattr.ui import session
+from textattr.ui.dataset import Dataset
+from textattr.ui.widgets import in_background
+from textattr.ui.workspace import HeldRun
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """`platform` is the one whose character limits the ads keep, if any."""
+
+    model: DraftModel
+    corpus: Corpus
+    importance: Importance
+    platform: str | None
+
+
+def ready_scorer(held: HeldRun, embeddings: bool) -> Scorer | None:
+    """None, with progress or an error shown, until the model has been fitted."""
+    data = session.current_data()
+
+    def work(job: Job[Scorer]) -> Scorer:
+        return _prepare(held, data, embeddings, job.progress)
+
+    # A slot each, so that switching the language model off and on again fits nothing twice.
+    slot = "draft-model" + "-embeddings" * embeddings
+    inputs = held.fingerprint, held.settings.ngrams, held.settings.seed
+    return in_background(slot, inputs, work, "Learning to rank drafts")
+
+
+def _prepare(held: HeldRun, data: Dataset | None, embeddings: bool, progress: Progress) -> Scorer:
+    corpus, seed = held.tokenised(data, progress.part(0, 0.15)).corpus, held.settings.seed
+    if embeddings:
+        model = fit_draft_model(corpus, seed, progress.part(0.15, 0.95), DEFAULT_MODEL)
+    elif held.run in FITTED:
+        model = FITTED[held.run]
+    else:
+        model = FITTED[held.run] = fit_draft_model(corpus, seed, progress.part(0.15, 0.95))
+        with suppress(InputError):  # An unsaved run or a full disk only costs the next fit.
+            RunStore().keep_draft_model(held.id, model)
+    importance = model.importance(corpus.outcome.classes)
+    # The first use builds look-up tables, which the first keystroke should not wait for.
+    first = corpus.ads.text.head(1)
+    model.predict(first)
+    importance.map(first.iloc[0].tolist())
+    suggest_edits(model, corpus, "")
+    return Scorer(model, corpus, importance, likely_platform(corpus.ads.text))
