@@ -5,7 +5,6 @@ import streamlit as st
 from textattr.effects.grades import CAVEAT
 from textattr.lexicon import DEFAULT_TOP
 from textattr.runs import Run
-from textattr.ui.findings import headline
 from textattr.ui.lexicons import phrases
 from textattr.ui.lexicons.examples import phrase_dialog
 from textattr.ui.lexicons.named import traits_panel, typed_panel
@@ -15,6 +14,7 @@ from textattr.ui.shell import link, page
 from textattr.ui.text import file_stem, show_text
 from textattr.ui.themes import themes_panel
 from textattr.ui.widgets import download, table_downloads
+from textattr.wording import headline
 
 
 def report(run: Run) -> str:

@@ -11,9 +11,9 @@ from textattr.corpus.labelling import Pairing
 from textattr.reading import Roles, Table, prepare_ads
 from textattr.runs import RunStore, Settings
 from textattr.ui.dataset import Dataset
-from textattr.ui.findings import headline
 from textattr.ui.loading import Source, apply_roles, make_pairs
 from textattr.ui.workspace import TRAINING, Workspace
+from textattr.wording import headline
 
 LIFT = Settings("lift")
 

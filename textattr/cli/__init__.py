@@ -9,7 +9,7 @@ from typing import NoReturn
 from textattr.errors import InputError
 
 # Each module has `configure(parser)`, `run(args)`, and a docstring that is the command's help.
-COMMANDS = ("app", "inspect", "lexicon", "compare", "score", "verticals")
+COMMANDS = ("app", "inspect", "lexicon", "compare", "score", "report", "verticals")
 
 
 class _Parser(argparse.ArgumentParser):

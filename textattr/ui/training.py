@@ -12,12 +12,12 @@ from textattr.plots.training import loss_figure
 from textattr.runs import Settings
 from textattr.runs.run import DEFAULT_DEPTH
 from textattr.text.ngrams import LONGEST
-from textattr.ui.findings import headline
 from textattr.ui.runs import unsaved_notice
 from textattr.ui.shell import go_to
 from textattr.ui.text import md, show_text
 from textattr.ui.widgets import chart
 from textattr.ui.workspace import HeldRun
+from textattr.wording import headline
 
 _MAIN = ("dr", "ca", "lift")
 _BASELINES = [name for name, entry in METHODS.items() if name not in _MAIN and not entry.ablates]

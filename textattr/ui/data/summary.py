@@ -11,8 +11,9 @@ from textattr.reading import Ads
 from textattr.reading.names import counted
 from textattr.ui.ads_table import show_ads
 from textattr.ui.dataset import Dataset, Survey
-from textattr.ui.text import md, percent, show_text
+from textattr.ui.text import md, show_text
 from textattr.ui.widgets import result_of, table_downloads
+from textattr.wording import percent
 
 _PREVIEW_ADS = 200
 

@@ -11,7 +11,8 @@ from textattr.drafts.table import NO_TEXT
 from textattr.highlight import highlight_html
 from textattr.plots.style import HIGH, LOW, translucent
 from textattr.ui.draft.scorer import Scorer
-from textattr.ui.text import md, percent, show_text
+from textattr.ui.text import md, show_text
+from textattr.wording import percent
 
 _MOST_NEW_WORDS, _MOST_DROPS, _LONGEST_EXAMPLE = 12, 4, 90
 

@@ -9,7 +9,8 @@ from textattr.drafts import impressions_needed
 from textattr.ui.draft.entry import BASELINE, Drafts
 from textattr.ui.draft.results import ranked_rows
 from textattr.ui.draft.scorer import Scorer
-from textattr.ui.text import percent, show_text
+from textattr.ui.text import show_text
+from textattr.wording import percent
 
 _OFFERED = 200
 # Labels say nothing of the CTR or of its lift, so the boxes then start from these, in percent.

@@ -12,8 +12,9 @@ from textattr.plots.drafts import ranking_figure
 from textattr.ui.draft.cards import draft_card
 from textattr.ui.draft.entry import Drafts
 from textattr.ui.draft.scorer import Scorer
-from textattr.ui.text import percent, show_text
+from textattr.ui.text import show_text
 from textattr.ui.widgets import chart, in_background, table_downloads
+from textattr.wording import percent
 
 _CHARTED, _LISTED, _LABEL_LENGTH = 10, 1_000, 110
 

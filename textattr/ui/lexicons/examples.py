@@ -12,9 +12,10 @@ from textattr.text.tokens import tokenize, tokenize_lines
 from textattr.ui import session
 from textattr.ui.ads_table import ads_frame, describe_ad, most_seen
 from textattr.ui.lexicons.phrases import CLICKED
-from textattr.ui.text import file_stem, md, percent, show_text
+from textattr.ui.text import file_stem, md, show_text
 from textattr.ui.widgets import download, in_background
 from textattr.ui.workspace import HeldRun
+from textattr.wording import percent
 
 _SHOWN_ADS = 20
 

@@ -1,12 +1,21 @@
 """A run's results in plain words."""
 
+import math
+
 import pandas as pd
 
 from textattr.effects.grades import LIKELY, STRONG
 from textattr.lexicon import DEFAULT_TOP
 from textattr.reading import Outcome
 from textattr.runs import Run
-from textattr.ui.text import percent
+
+
+def percent(value: float, signed: bool = True) -> str:
+    """0.123 is "+12%", 0.034 is "+3.4%", and NaN is a dash."""
+    if not math.isfinite(value):
+        return "–"
+    digits = 1 if abs(value) < 0.0995 else 0
+    return f"{value:{'+' * signed},.{digits}%}".replace("-", "−")
 
 
 def headline(run: Run, top: int = DEFAULT_TOP) -> str:
