@@ -58,15 +58,15 @@ def _advice(results: Results, method: str, half: Scores, whole: Scores) -> str:
             f"The data cannot tell: {label}'s lexicon is no better than luck yet. "
             "Either wording matters little here, or it takes more ads to see it."
         )
-    if gain.low > 0:
-        return (
-            f"More ads would probably help: with half as many, {label}'s lexicon was "
-            f"{min(gain.value / level.value, 1):.0%} less informative."
-        )
     if gain.high < _LEVEL_SHARE * level.value:
         return (
             f"More ads would add little to lexicons of this length: with half as many, {label}'s "
             "was about as informative."
+        )
+    if gain.low > 0:
+        return (
+            f"More ads would probably help: with half as many, {label}'s lexicon was "
+            f"{min(gain.value / level.value, 1):.0%} less informative."
         )
     return (
         "The data cannot tell whether more ads would help: the step from half of them to all is "

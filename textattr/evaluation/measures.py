@@ -9,7 +9,8 @@ from textattr.corpus import assign_folds, units
 from textattr.effects.absorb import divide
 from textattr.evaluation.holdout import BLOCKS, Cases, Holdout
 from textattr.evaluation.uncertainty import leave_one_out
-from textattr.methods.logistic import Logistic, best_on_path, log_loss
+from textattr.methods.logistic import Logistic, log_loss
+from textattr.methods.validation import best_on_path
 
 _CONFOUNDER_RIDGES = 300 / 3.0 ** np.arange(9)
 _PHRASE_RIDGE = 4.0

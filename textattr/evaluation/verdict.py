@@ -8,17 +8,17 @@ import pandas as pd
 
 from textattr.evaluation.results import Results
 from textattr.evaluation.uncertainty import ALPHA, holm
-from textattr.methods.registry import lookup
+from textattr.methods.registry import DEFAULT_METHOD, lookup
 
-MOST_BRAND_SHARE = 0.2
+MOST_BRAND_SHARE = 0.25
 
-BEST, TIED, BEHIND = "Best", "Within luck of the best", "Behind the best"
+BEST, TIED, BEHIND = "Highest", "Within luck of it", "Clearly behind"
 BRANDED, UNPROVEN = "Lists brand words", "Not clearly above luck"
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """`best` is the method to trust, or None where the data backs none.
+    """`best` leads the methods that can be trusted, and is None where the data backs none.
 
     `standings` has a row for each method: I over all classes and n-gram sizes with its interval,
     the brand share, the p-value of its gap to the best, and its standing in words.
@@ -55,40 +55,45 @@ def judge(results: Results) -> Verdict:
         table.loc[behind & ~branded, "standing"] = BEHIND
         table.loc[best, "standing"] = BEST
         rivals = list(table.index[~behind & ~branded].drop(best))
-    avoid = list(table.index[branded])
-    if len(avoid) == len(table):
-        sentence = (
-            f"Trust none of these lexicons: over {MOST_BRAND_SHARE:.0%} of each is brand words, "
-            "so try a method that holds the confounders fixed, or add ads."
-        )
-    else:
-        alone = len(table) - len(avoid) == 1
-        sentence = _sentence(best, rivals, avoid, alone, bool(results.corpus.confounders))
+    standing = table["standing"]
+    sentence = _sentence(standing, best, rivals, bool(results.corpus.confounders))
     return Verdict(sentence, best, table.rename_axis("method").reset_index())
 
 
-def _sentence(
-    best: str | None, rivals: list[str], avoid: list[str], alone: bool, controlled: bool
-) -> str:
+def _sentence(standing: pd.Series, best: str | None, rivals: list[str], controlled: bool) -> str:
+    avoid = list(standing.index[standing == BRANDED])
     baseline = "the confounders alone" if controlled else "a blind guess"
-    fair = " without brand words" if avoid else ""
+    fair = " that keeps brand words out" if avoid else ""
+    if len(avoid) == len(standing):
+        return (
+            f"Trust none of these lexicons: over {MOST_BRAND_SHARE:.0%} of each is brand words, "
+            "which take the credit unless a method holds the confounders fixed and has enough ads."
+        )
     if best is None:
         return (
             f"The data cannot tell which method to trust: no lexicon{fair} predicts unseen ads "
             f"clearly better than {baseline}."
         )
-    if rivals:
+    if not rivals:
+        beaten = baseline if len(standing) - len(avoid) == 1 else f"any other{fair}"
+        lead = f"Trust {names([best])} here: its lexicon predicts unseen ads better than {beaten}"
+    elif standing.get(DEFAULT_METHOD) in (BEST, TIED):
+        # A lead that luck could explain is no reason to change method.
+        lead = (
+            f"Trust {names([DEFAULT_METHOD])}, the default: the data cannot tell "
+            f"{names([best, *rivals])} apart"
+        )
+    else:
         lead = (
             f"{names([best])} is the best bet here, though the data cannot tell it apart from "
             f"{names(rivals, 'or')}"
         )
-    else:
-        beaten = baseline if alone else f"any other{fair}"
-        lead = f"Trust {names([best])} here: its lexicon predicts unseen ads better than {beaten}"
     if not controlled:
         return f"{lead}; with no confounder chosen, brand words can pass for good wording."
+    if not lookup(best).controls_confounders and standing.get(DEFAULT_METHOD) != TIED:
+        lead += f"; {names([best])} ignores the confounders, so check each phrase's lift"
     if avoid:
-        return f"{lead}; avoid {names(avoid)}, where brand words take the credit."
+        return f"{lead}; avoid {names(avoid)}, whose lists are heavy with brand words."
     return f"{lead}."
 
 

@@ -15,11 +15,11 @@ from torch.nn.functional import embedding
 
 from textattr.corpus import Corpus, one_hot
 from textattr.methods.base import Fit, Preset
-from textattr.methods.logistic import validation_rows
 from textattr.methods.neural import training
 from textattr.methods.neural.adversary import LearnedAdversary, SolvedAdversary, reversal_layer
 from textattr.methods.neural.targets import class_counts, class_logits, confounder_shares
 from textattr.methods.neural.training import array, cross_entropy, random_parameter, tensor
+from textattr.methods.validation import best_ranking, validation_rows
 from textattr.progress import Progress
 from textattr.text.tokens import BREAK, TokenStream
 
@@ -29,8 +29,8 @@ _DECAY = 12.0
 _TOKENS_A_BATCH, _MOST_VALIDATION_BATCHES = 12_000, 4
 # A word needs this many uses for an embedding of its own.
 _FEWEST_USES = 5
-# Ads without attention that are added to each phrase's own, and the phrases that judge the choice.
-_SMOOTHINGS, _JUDGED = (1, 3, 10, 30, 100), 100
+# How many places without attention are added to each phrase's own.
+_SMOOTHINGS = (1, 3, 10, 30, 100)
 _OUTCOME, _CONFOUNDER = "Result, from wording", "Adversary's guess at the confounders"
 
 
@@ -63,8 +63,8 @@ class Reader:
 
     def __init__(self, stream: TokenStream) -> None:
         self.stream, self.lengths = stream, np.diff(stream.starts)
-        common = np.bincount(stream.ids[stream.ids != BREAK], minlength=len(stream.words))
-        common = common >= _FEWEST_USES
+        uses = np.bincount(stream.ids[stream.ids != BREAK], minlength=len(stream.words))
+        common = uses >= _FEWEST_USES
         self.codes = np.append(np.where(common, np.cumsum(common) + 1, 1), 0)
         self.words = int(common.sum()) + 2
 
@@ -91,18 +91,21 @@ def fit(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit
     progress(0.0, "Measuring the noise")
     rng, reader = np.random.default_rng(seed), Reader(corpus.stream)
     held, counts = validation_rows(corpus, seed), class_counts(corpus)
-    held &= ~held.all()
     model = AttentionRNN(reader.words, class_logits(counts), rng)
     losses = _train(corpus, model, reader, held, preset, rng, progress.part(0.05, 0.85))
     with torch.no_grad(), training.one_thread():
-        sums = _attend(corpus, model, reader, progress.part(0.85, 1))
+        sums = attend(corpus, model, reader, progress.part(0.85, 1))
     places, attention, lean = sums[:, :1], sums[:, 1:2], sums[:, 2:]
     sign = np.where(lean == lean.max(axis=1, keepdims=True), 1, -1)
-    options = [sign * attention / (places + smoothing) for smoothing in _SMOOTHINGS]
-    residuals = (counts - counts.sum(axis=1, keepdims=True) * confounder_shares(corpus))[held]
-    best = int(np.argmax([_agreement(corpus, held, residuals, each) for each in options]))
-    details: dict[str, float | int | str] = {"smoothing, in ads": _SMOOTHINGS[best]}
-    return Fit(options[best], "attention", None, losses, details, training.weights_of(model))
+    smoothing = _SMOOTHINGS[
+        best_ranking(corpus, held, [sign * attention / (places + each) for each in _SMOOTHINGS])
+    ]
+    score = attention / (places + smoothing)
+    # Every word gets some attention, so a map shows only what lies above the usual.
+    usual = (places * score).sum() / max(places.sum(), 1)
+    importance = sign * np.maximum(score - usual, 0)
+    details: dict[str, float | int | str] = {"smoothing, in ads": smoothing}
+    return Fit(importance, "attention", sign * score, losses, details, training.weights_of(model))
 
 
 def _train(
@@ -160,7 +163,7 @@ def _train(
     return losses
 
 
-def _attend(corpus: Corpus, model: AttentionRNN, reader: Reader, progress: Progress) -> np.ndarray:
+def attend(corpus: Corpus, model: AttentionRNN, reader: Reader, progress: Progress) -> np.ndarray:
     """For each phrase, summed over its places: 1, its attention, and its lean to each class.
 
     Attention is per token, with 1 for an even share of the ad's. A lean is the outcome head's
@@ -193,13 +196,3 @@ def _keys(ids: np.ndarray, size: int) -> np.ndarray:
     """A 64-bit hash of each run of `size` ids along the rows."""
     windows = np.lib.stride_tricks.sliding_window_view((ids + 1).astype(np.uint64), size, axis=1)
     return windows @ np.uint64(0x9E3779B97F4A7C15) ** np.arange(size, dtype=np.uint64)
-
-
-def _agreement(
-    corpus: Corpus, held: np.ndarray, residuals: np.ndarray, scores: np.ndarray
-) -> float:
-    """How well the count of top phrases follows what the confounders leave of the `held` ads."""
-    top = np.argsort(-scores.max(axis=1), kind="stable")[:_JUDGED]
-    tally = corpus.by_phrase[:, top].tocsr()[held] @ np.sign(scores[top])
-    tally -= tally.sum(axis=0) / max(len(tally), 1)
-    return float((tally * residuals).sum() / (np.linalg.norm(tally) + 1e-12))

@@ -1,5 +1,6 @@
 """Smoothed log-odds and mutual information: each phrase on its own, with nothing held fixed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +9,13 @@ from scipy import special
 from textattr.corpus import Corpus
 from textattr.effects.absorb import divide
 from textattr.effects.screen import column_blocks
-from textattr.methods.base import Fit, Preset
-from textattr.methods.logistic import validation_rows
+from textattr.methods.base import LOG_ODDS, Fit, Preset
 from textattr.methods.neural.targets import class_counts
+from textattr.methods.validation import best_ranking, validation_rows
 from textattr.progress import Progress
 
 # How many average ads are added to each phrase's own.
-_SMOOTHINGS = 2.0 ** np.arange(11)
+_SMOOTHINGS = 3.0 ** np.arange(7)
 _TINY = 1e-12
 
 
@@ -45,36 +46,37 @@ class Tally:
         return special.logit(having) - special.logit(lacking)
 
     def mutual_information(self, smoothing: float) -> np.ndarray:
-        """Between having a phrase and each class, in nats; negative where it makes that rarer."""
+        """Between a phrase and each class, in millinats; negative if it makes that rarer."""
         having, lacking = self.shares(smoothing)
-        common = np.minimum(self.having.sum(axis=1, keepdims=True) / self.total.sum(), 1)
+        common = np.minimum(self.having.sum(axis=1, keepdims=True) / (self.total.sum() + _TINY), 1)
         left = common * _entropy(having) + (1 - common) * _entropy(lacking)
         gain = _entropy(common * having + (1 - common) * lacking) - left
-        return np.sign(having - lacking) * np.maximum(gain, 0)
+        return 1_000 * np.sign(having - lacking) * np.maximum(gain, 0)
 
 
 def fit_log_odds(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit:
-    tally, smoothing = _tuned(corpus, seed, progress)
-    importance = tally.log_odds(smoothing) * (corpus.support > 0)[:, None]
-    return Fit(importance, details={"smoothing, in ads": smoothing})
+    return _fit(corpus, Tally.log_odds, LOG_ODDS, seed, progress)
 
 
 def fit_mutual_information(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit:
-    tally, smoothing = _tuned(corpus, seed, progress)
-    importance = 1_000 * tally.mutual_information(smoothing) * (corpus.support > 0)[:, None]
-    return Fit(importance, unit="millinats", details={"smoothing, in ads": smoothing})
+    return _fit(corpus, Tally.mutual_information, "millinats", seed, progress)
 
 
-def _tuned(corpus: Corpus, seed: int, progress: Progress) -> tuple[Tally, float]:
-    """All ads' tally, and the smoothing under which phrases best predict their validation ads."""
-    progress(0.0, "Counting each phrase's results")
-    blind = corpus.without_confounders()
-    counts, held = class_counts(blind), validation_rows(blind, seed)[:, None]
-    training, validation = Tally.of(corpus, counts * ~held), Tally.of(corpus, counts * held)
-    progress(0.5, "Choosing the smoothing")
-    fits = [(validation.having * np.log(training.shares(each)[0])).sum() for each in _SMOOTHINGS]
-    whole = Tally(training.having + validation.having, counts.sum(axis=0), len(corpus))
-    return whole, float(_SMOOTHINGS[np.argmax(fits)])
+def _fit(
+    corpus: Corpus,
+    score: Callable[[Tally, float], np.ndarray],
+    unit: str,
+    seed: int,
+    progress: Progress,
+) -> Fit:
+    progress(0.0, "Choosing the smoothing")
+    corpus = corpus.without_confounders()
+    counts, held = class_counts(corpus), validation_rows(corpus, seed)
+    training = Tally.of(corpus, counts * ~held[:, None])
+    best = best_ranking(corpus, held, [score(training, each) for each in _SMOOTHINGS])
+    progress(0.8, "Counting each phrase's results")
+    importance = score(Tally.of(corpus, counts), _SMOOTHINGS[best]) * (corpus.support > 0)[:, None]
+    return Fit(importance, unit, details={"smoothing, in ads": float(_SMOOTHINGS[best])})
 
 
 def _entropy(share: np.ndarray) -> np.ndarray:

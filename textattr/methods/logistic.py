@@ -1,18 +1,14 @@
-"""Penalised logistic regression on sparse matrices, and the search for its penalty."""
+"""Penalised logistic regression on sparse matrices."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, special
 from scipy.optimize import minimize
 
-from textattr.corpus import Corpus, assign_folds, units
-
 # The L1 term is rounded within this many standard errors of zero, so weak phrases keep an order.
 _ROUNDING = 0.15
 _MOST_STEPS = 200
-_VALIDATION_FOLDS = 4
 
 
 def log_loss(logits: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -74,23 +70,3 @@ class Logistic:
             minimize(objective, start / error, jac=True, method="L-BFGS-B", options=options).x
             * error
         )
-
-
-def validation_rows(corpus: Corpus, seed: int) -> np.ndarray:
-    """A mask of about a quarter of the ads, which share no text or small test with the others."""
-    return assign_folds(units(corpus), _VALIDATION_FOLDS, seed) == 0
-
-
-def best_on_path(
-    strengths: Iterable[float],
-    solve: Callable[[float, np.ndarray | None], np.ndarray],
-    loss: Callable[[np.ndarray], float],
-) -> tuple[float, float, np.ndarray]:
-    """Weaken a penalty until the loss rises. Gives the best loss, strength and coefficients."""
-    tried: list[tuple[float, float, np.ndarray]] = []
-    for strength in strengths:
-        coefficients = solve(strength, tried[-1][2] if tried else None)
-        if tried and loss(coefficients) >= tried[-1][0]:
-            break
-        tried.append((loss(coefficients), strength, coefficients))
-    return tried[-1]

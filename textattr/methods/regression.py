@@ -17,8 +17,9 @@ from textattr.effects import ad_weights
 from textattr.effects.absorb import divide
 from textattr.effects.screen import candidates
 from textattr.methods.base import Fit, Preset
-from textattr.methods.logistic import Logistic, best_on_path, validation_rows
+from textattr.methods.logistic import Logistic
 from textattr.methods.neural.targets import confounder_shares
+from textattr.methods.validation import best_on_path, validation_rows
 from textattr.progress import Progress
 
 Control = Literal["none", "features", "residuals"]

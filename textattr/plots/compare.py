@@ -24,8 +24,8 @@ _STANDINGS = {
     verdict.BRANDED: (LOW, "diamond"),
 }
 _MOST_LABELS = 14
-# Labels closer than these shares of the chart's width and height would cover each other.
-_LABEL_WIDTH, _LABEL_HEIGHT = 0.17, 0.05
+# As shares of the chart's width and height.
+_LETTER_WIDTH, _LABEL_HEIGHT = 0.018, 0.06
 
 
 def labels(methods: Sequence[str] | pd.Series | pd.Index) -> list[str]:
@@ -123,7 +123,7 @@ def overlap_figure(overlap: pd.DataFrame) -> go.Figure:
         x=names,
         y=names,
         zmin=0,
-        zmax=1,
+        zmax=1.7,  # pale enough for the text to read
         colorscale=SEQUENTIAL,
         showscale=False,
         xgap=2,
@@ -205,11 +205,11 @@ def _labelled(phrases: pd.DataFrame) -> set[int]:
     scores = phrases[["score_first", "score_second"]]
     places = scores / (scores.max().clip(lower=0) - scores.min().clip(upper=0) + 1e-12)
     order = places.assign(brand=phrases["brand_word"], far=places.abs().sum(axis=1))
-    kept: dict[int, tuple[float, float]] = {}
-    for row, x, y, *_ in order.sort_values(["brand", "far"], ascending=False).itertuples():
-        free = all(
-            abs(x - a) > _LABEL_WIDTH or abs(y - b) > _LABEL_HEIGHT for a, b in kept.values()
-        )
-        if free and len(kept) < _MOST_LABELS:
-            kept[row] = x, y
+    order["half"] = phrases["phrase"].str.len() * _LETTER_WIDTH / 2
+    kept: dict[int, tuple[float, float, float]] = {}
+    for row, x, y, *_, half in order.sort_values(["brand", "far"], ascending=False).itertuples():
+        if len(kept) < _MOST_LABELS and all(
+            abs(x - a) > half + other or abs(y - b) > _LABEL_HEIGHT for a, b, other in kept.values()
+        ):
+            kept[row] = x, y, half
     return set(kept)

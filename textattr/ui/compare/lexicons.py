@@ -33,11 +33,12 @@ def side_by_side_panel(study: Study) -> None:
     if len(methods) < 2:
         show_text("This needs two methods. Pick more in Settings and run again.")
         return
-    best = study.verdict.best if study.verdict.best in methods else methods[0]
-    rival = "r" if "r" in methods and best != "r" else next(m for m in methods if m != best)
+    rival = "r" if "r" in methods[1:] else methods[1]
     first, second = (
         column.selectbox(label, methods, methods.index(default), _label, help="A method's lists.")
-        for column, label, default in zip(pickers, ("This", "Against"), (best, rival), strict=True)
+        for column, label, default in zip(
+            pickers, ("This", "Against"), (methods[0], rival), strict=True
+        )
     )
     name = class_column.selectbox(
         "Class",
@@ -79,7 +80,10 @@ def maps_panel(study: Study) -> None:
         show_text("Pick a method to see which words it credits.")
         return
     ads = _once(study, (ngrams, *chosen), lambda: study.disagreements(chosen, ngrams))
-    options = {f"“{row.phrase}” in: {row.text}": row.text for row in ads.itertuples()}
+    options = {
+        " · ".join([f"“{row.phrase}”", *row.text.splitlines()]): row.text
+        for row in ads.itertuples()
+    }
     picked = right.selectbox(
         "Ads on which they differ most",
         list(options),

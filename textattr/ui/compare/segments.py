@@ -56,8 +56,7 @@ def _work(job: Job[Segments], data: Dataset, column: str, plan: Plan) -> Segment
     ads = data.ads
     values = data.added[column] if column in data.added else segment_values(ads, data.table, column)
     plan = replace(plan, curve=False)
-    job.publish(run_segments(ads, values, plan, progress=job.progress, on_result=job.publish))
-    return job.partial[-1]
+    return run_segments(ads, values, plan, progress=job.progress, on_result=job.publish)
 
 
 def _findings(segments: Segments) -> None:

@@ -91,8 +91,8 @@ def start_study(data: Dataset, plan: Plan) -> None:
 
 
 def latest(key: str) -> Any:
-    """What the job of that key has so far. A job that ended with nothing leaves the one before."""
+    """The newest finished result of the jobs of that key, or else what a stopped one left."""
     job, kept = session.current_job(key), session.workspace().kept
-    if job and job.partial and not job.running:
-        kept[key] = job.partial[-1]
-    return kept.get(key)
+    if job and job.state == "done":
+        kept[key] = job.result
+    return kept.get(key) or (job.partial[-1] if job and job.partial else None)

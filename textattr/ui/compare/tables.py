@@ -13,8 +13,9 @@ from textattr.highlight import class_title
 from textattr.methods.registry import lookup
 from textattr.plots.compare import SCALES, TITLES, measure_figure, standings_figure
 from textattr.plots.style import GRID, HIGH, LOW, translucent
-from textattr.ui.text import md, percent, show_text
+from textattr.ui.text import md, show_text
 from textattr.ui.widgets import chart, download
+from textattr.wording import percent
 
 # For each column of the table: its heading, and what it means.
 COLUMNS = {
@@ -52,7 +53,8 @@ def answer(study: Study, key: str) -> None:
         show_text(
             "Informativeness is how much better a method's phrases predict ads that it never saw "
             "than the confounders alone do. Lines are 95% intervals. Methods are tested on the "
-            "same ads, so one can be clearly behind another even where their lines overlap.",
+            "same ads, so one can be clearly behind another even where their lines overlap. "
+            f"Repeats: {study.plan.seeds}, from seed {study.plan.seed}.",
             "muted",
         )
 
