@@ -9,6 +9,7 @@ from textattr.verticals.columns import Reading
 from textattr.verticals.evaluation import Evaluation
 from textattr.verticals.grid import study_grid
 from textattr.verticals.result import Classification
+from textattr.verticals.sample import sample_files
 
 __all__ = [
     "Classification",
@@ -16,5 +17,6 @@ __all__ = [
     "Reading",
     "classify",
     "keyword_categories",
+    "sample_files",
     "study_grid",
 ]

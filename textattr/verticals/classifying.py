@@ -142,7 +142,7 @@ def classify(
     `spend` is a DataFrame, a file, a folder of parts, or one keyword report an advertiser.
     `model` is "auto" (the best by cross-validation), "naive-bayes", "softmax", "softmax-aic",
     "softmax-pca" or "svm". `features` joins any of keywords, words, level1 and level2 with "+".
-    The label `level` is predicted, from the `top_keywords` of each vertical at `keyword_level`, over
+    The label `level` is predicted from the `top_keywords` of each vertical at `keyword_level`, over
     the last `days` of the log. `components` is a count or, under 1, a share of the variance.
     Advertisers stay unclassified under `min_confidence`, or as needed to reach `precision`.
     `scheduler` is the address of a Dask cluster on which to add up the log.

@@ -35,7 +35,7 @@ class Labels:
         """Each advertiser's one label at `level`, and the labels of those that have several."""
         if not 1 <= level <= self.paths.shape[1]:
             raise InputError(
-                f"The labels have no level {level}: they have {self.paths.shape[1]}. Choose another "
+                f"The labels have no level {level}: they have {self.paths.shape[1]}. Choose a lower "
                 "level, or name the level columns (--label-column)."
             )
         conflicts = pd.Series(dtype="str")
@@ -62,7 +62,7 @@ class Labelling:
     notes: tuple[str, ...]
 
     def allowed(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, classes): an advertiser labelled only at a coarser level stays under that label."""
+        """(rows, classes): an advertiser with only a coarser label stays under it."""
         codes, parents = pd.factorize(self.parents[rows])
         under = np.array([self.classes.str.startswith(parent + SEPARATOR) for parent in parents])
         return (under | ~under.any(axis=1, keepdims=True))[codes]
@@ -152,8 +152,8 @@ def _check(labels: Labels, spend: Spend, classes: pd.Index, trained: int, level:
         )
     if len(classes) > MAX_VERTICALS or len(classes) == trained > 10:
         raise InputError(
-            f"There are {len(classes):,} verticals among {trained:,} labelled advertisers; the limit"
-            f" is {MAX_VERTICALS:,}, some with two members. Use a coarser level (--label-column)."
+            f"There are {len(classes):,} verticals among {trained:,} labelled advertisers. The"
+            f" limit is {MAX_VERTICALS:,}, not all of one member. Use a coarser level."
         )
 
 

@@ -133,7 +133,7 @@ class Model:
 
 MODELS = {
     "naive-bayes": Model("Naive Bayes", naive_bayes, as_studied=True),
-    "softmax": Model("Regularised softmax", softmax, as_studied=False, strength=3.0),
+    "softmax": Model("Regularised softmax", softmax, as_studied=False),
     "softmax-aic": Model("Softmax, stepwise AIC", softmax_aic, as_studied=True),
     "softmax-pca": Model("Softmax on PCA", softmax_pca, as_studied=True),
     "svm": Model("Linear SVM", svm, as_studied=False, strength=0.1),

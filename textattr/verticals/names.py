@@ -5,29 +5,41 @@ import pandas as pd
 UNCLASSIFIED = "Unclassified"
 
 # What reports and spreadsheets put in a cell that has no value.
-_BLANKS = ("", "-", "--", "–", "—", "?", "n/a", "#n/a")
+_BLANKS = ("-", "--", "–", "—", "?", "n/a", "N/A", "#N/A")
 
 
 def tidy(names: pd.Series) -> pd.Series:
     """The names as text with single spaces, and empty where a cell holds no name."""
-    text = names.astype("str").fillna("").str.replace(r"[\s\xa0]+", " ", regex=True).str.strip()
-    return text.mask(text.str.lower().isin(_BLANKS), "")
+    text = _replace(names.astype("str").fillna(""), "  |[\t\r\n\xa0]", "[ \t\r\n\xa0]+", " ")
+    text = text.str.strip()
+    return text.mask(text.isin(_BLANKS), "")
 
 
 def key(names: pd.Series) -> pd.Series:
     """What names are matched by: letter case, spacing and Unicode form do not count."""
-    return tidy(tidy(names).str.normalize("NFKC")).str.lower()
+    text = names.astype("str").fillna("")
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC")
+    return tidy(text).str.lower()
 
 
 def keyword_key(keywords: pd.Series) -> pd.Series:
     """The keyword without match-type marks: [exact], "phrase" and +modified +broad."""
-    bare = key(keywords).str.replace(r'^(?:\[(.*)\]|["“”„](.*)["“”])$', r"\1\2", regex=True)
-    return bare.str.replace(r"(^| )\+([^ +])", r"\1\2", regex=True).str.strip()
+    bare = _replace(key(keywords), '^[\\["“”„]', r'^(?:\[(.*)\]|["“”„](.*)["“”])$', r"\1\2")
+    return _replace(bare, r"\+", r"(^| )\+([^ +])", r"\1\2").str.strip()
 
 
 def usual_spelling(names: pd.Series) -> pd.Series:
     """Each name as it is most often spelled."""
-    spelled = pd.DataFrame({"name": tidy(names), "key": key(names)})
-    counts = spelled.groupby(["key", "name"]).size().sort_values(ascending=False, kind="stable")
-    usual = counts.reset_index().drop_duplicates("key").set_index("key")["name"]
-    return spelled["key"].map(usual).astype("str")
+    spelled = names.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    usual = tidy(spelled.to_series()).groupby(key(spelled.to_series())).transform("first")
+    return names.map(usual).astype("str")
+
+
+def _replace(text: pd.Series, sign: str, pattern: str, replacement: str) -> pd.Series:
+    """Looking for a `sign` of the pattern first is many times faster where few cells have it."""
+    found = text.str.contains(sign).to_numpy()
+    if found.any():
+        text = text.copy()
+        text[found] = text[found].str.replace(pattern, replacement, regex=True).array
+    return text

@@ -1,7 +1,8 @@
 """Softmax regression by maximum likelihood, with features chosen stepwise by AIC.
 
-A step tries every feature, and a plain refit of each would take minutes. So all the trials of a
-step share one Hessian, start from the optimum that it predicts, and stop once they cannot win.
+Refitting without each feature at each step would take minutes. So a step refits the features with
+the lowest Wald statistics, and the others only if none of those helps: the search still ends where
+no single change lowers the AIC. The refits share one Hessian, and stop once they cannot win.
 """
 
 from dataclasses import dataclass
@@ -14,10 +15,11 @@ from textattr.errors import InputError
 from textattr.progress import SILENT, Progress
 
 MAX_PARAMETERS = 1000
-# Shares add up to 1 and small verticals can be separable. This keeps both cases finite, and is
-# too small to move an AIC.
-_RIDGE = 1e-5
-_TOLERANCE = 1e-6
+# Shares add up to 1 and small verticals can be separable. This keeps both cases finite, and
+# otherwise moves an AIC by about 0.001.
+_RIDGE = 1e-3
+_TOLERANCE = 1e-5
+_SHORTLIST = 4
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def stepwise_aic(
         columns=np.flatnonzero(kept[1:]).tolist(),
         weights=weights,
         intercept=np.append(0.0, beta[0]) - centre @ weights,
-        aic=2 * (loss + free * int(kept.sum())),
+        aic=2 * (loss - _RIDGE / 2 * float((beta**2).sum()) + free * int(kept.sum())),
     )
 
 
@@ -73,8 +75,9 @@ def _best_step(
     hessian = _hessian(design, _evaluate(design, truth, beta)[1])
     pull = hessian @ beta.ravel()
     best, to_beat = None, loss + free * kept.sum() - 1e-3  # Half the AIC.
-    # Small coefficients first: an early winner lets the later trials stop at once.
-    for column in 1 + np.argsort(np.where(kept, np.abs(beta).sum(axis=1), np.inf)[1:]):
+    for place, column in enumerate(1 + np.argsort(_wald(hessian, beta, kept)[1:], kind="stable")):
+        if best is not None and place >= _SHORTLIST:
+            break
         trial = kept.copy()
         trial[column] = not kept[column]
         inside = np.repeat(trial, free)
@@ -87,6 +90,17 @@ def _best_step(
             full[trial] = fitted
             best, to_beat = (trial, full, trial_loss), trial_loss + penalty
     return best
+
+
+def _wald(hessian: np.ndarray, beta: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Roughly what dropping each kept column would cost; infinity for the others."""
+    count, free = int(kept.sum()), beta.shape[1]
+    inside, own = np.repeat(kept, free), np.arange(count)
+    covariance = np.linalg.inv(hessian[inside][:, inside]).reshape(count, free, count, free)
+    scaled = np.linalg.solve(covariance[own, :, own, :], beta[kept][:, :, None])[:, :, 0]
+    costs = np.full(len(kept), np.inf)
+    costs[kept] = (beta[kept] * scaled).sum(axis=1)
+    return costs
 
 
 def _minimise(
