@@ -10,20 +10,22 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-TIMEOUT_MS = 90_000
+TIMEOUT_MS = 60_000
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
 class Server:
     """`textattr app` on a free port, with its saved runs and its log under `folder`."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, module="textattr"):
+        self.module = module
         self.home, self.log = Path(folder) / "home", Path(folder) / "server.log"
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -38,7 +40,7 @@ class Server:
         self.kill()
 
     def start(self):
-        command = [sys.executable, "-m", "textattr", "app", f"--port={self.port}", "--no-browser"]
+        command = [sys.executable, "-m", self.module, "app", f"--port={self.port}", "--no-browser"]
         environment = {**os.environ, "TEXTATTR_HOME": str(self.home)}
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
@@ -67,13 +69,13 @@ class App:
         self.context = browser.new_context(viewport=size, color_scheme=color_scheme)
         self.context.set_default_timeout(TIMEOUT_MS)
         self.outside = []
-        self.context.route(lambda url: not url.startswith(server.url), self._refuse)
+        self.context.on("request", self._note)
         self.page = self.context.new_page()
         self.main = self.page.get_by_test_id("stMain")
 
-    def _refuse(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        if not request.url.startswith((self.server.url, "blob:", "data:")):
+            self.outside.append(request.url)
 
     def open(self, path=""):
         """A deep link such as "Lexicons", which starts a new session."""
@@ -116,7 +118,7 @@ class App:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        box.blur()  # closes a multiselect's list, where Escape would empty a select box
         self.settle()
 
     def upload(self, *paths, index=0):

@@ -27,17 +27,19 @@ def test_a_small_export_is_read_accounted_for_and_gets_advice(app):
 
 
 def test_roles_are_asked_for_edited_and_kept_through_a_refresh(app):
-    ads = made_up_ads().rename(columns={"Clicks": "Wins"})
+    ads = made_up_ads().rename(columns={"Clicks": "Wins"}).assign(Shelf=["a", "b"] * 300)
     app.open("Data")
     app.upload(as_upload(ads[:300], "spring.csv"), as_upload(ads[300:], "autumn.csv"))
     app.see("no column recognised as clicks")
     app.choose("Clicks", "Wins")
     expect(metric(app, "Clicks")).to_have_text(f"{ads['Wins'].sum():,}")
     app.see("can detect a lift of about")
-    app.choose("Hold fixed", "File name")
+    distinct = ads.groupby([ads.index < 300, "Headline", "Description", "Shelf"]).ngroups
+    app.choose("Hold fixed", "Shelf")
+    expect(metric(app, "Ads")).to_have_text(f"{distinct:,}")
     app.refresh()
     app.click("Next: train")
-    app.see('Held fixed: "Brand", "File name"')
+    app.see('Held fixed: "Brand", "File name", "Shelf"')
 
     app.go("Data")
     app.main.get_by_text("Label by pairs, as in the paper").click()

@@ -12,9 +12,8 @@ def test_the_example_shows_the_point_and_a_sample_is_one_click_from_its_lexicon(
     assert raw > 10 * abs(fair)
     app.click("See what works")
     app.see("Among comparable ads")
-    expect(app.main.get_by_role("combobox", name="Run")).to_have_value(
-        "DR · Real estate (synthetic)"
-    )
+    picker = app.main.get_by_role("combobox", name="Run")
+    expect(picker).to_have_value("DR · Real estate (synthetic)")
 
 
 def test_every_page_opens_cold_and_says_what_is_missing(new_app, own_server):

@@ -1,18 +1,25 @@
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import Server
 from tests.browser.files import as_upload, made_up_ads
 from textattr.runs import RunStore
+
+
+@pytest.fixture(scope="module")
+def endless(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("endless"), "tests.browser.endless") as server:
+        yield server
 
 
 def saved(server, data_name):
     return [run.label for run in RunStore(server.home).list() if run.data_name == data_name]
 
 
-def start_slow_training(app):
-    """The attention baseline trains for long enough to be interrupted."""
+def start_endless_training(app):
     app.go("Train")
     app.main.get_by_text("More settings").click()
-    app.choose("Train a baseline instead", "Adversarial selector")
+    app.choose("Train a baseline instead", "Never done")
     app.button("Train").click()
     expect(app.button("Cancel")).to_be_visible()
 
@@ -33,11 +40,11 @@ def test_a_double_click_trains_once_and_flipping_the_switch_keeps_both_runs(app,
     assert saved(server, "switch.csv") == ["CA-", "CA"]
 
 
-def test_training_survives_a_page_change_and_a_refresh_and_is_its_sessions_own(new_app, server):
-    first, second = new_app(server), new_app(server)
+def test_training_survives_a_page_change_and_a_refresh_and_is_its_sessions_own(new_app, endless):
+    first, second = new_app(endless), new_app(endless)
     second.load_file(as_upload(made_up_ads(seed=2), "second.csv"))
-    first.load_file(as_upload(made_up_ads(20_000), "first.csv"))
-    start_slow_training(first)
+    first.load_file(as_upload(made_up_ads(), "first.csv"))
+    start_endless_training(first)
     second.train()
     assert "first.csv" not in second.page.locator("body").inner_text()
     second.see("Runs on these ads: Lift")
@@ -49,20 +56,20 @@ def test_training_survives_a_page_change_and_a_refresh_and_is_its_sessions_own(n
     first.click("Cancel")
     first.see("Cancelled")
     first.see("Ready when you are")
-    assert saved(server, "first.csv") == []
+    assert saved(endless, "first.csv") == []
 
 
-def test_a_kill_during_training_loses_no_finished_run(new_app, own_server):
-    app = new_app(own_server)
-    app.load_file(as_upload(made_up_ads(20_000)))
+def test_a_kill_during_training_loses_no_finished_run(new_app, endless):
+    app = new_app(endless)
+    app.load_file(as_upload(made_up_ads()))
     app.train()
     address = app.page.url.rsplit("/", 1)[1].replace("Train", "Lexicons")
-    start_slow_training(app)
-    own_server.kill()
+    start_endless_training(app)
+    endless.kill()
     app.page.goto("about:blank")
-    own_server.start()
+    endless.start()
     app.open(address)
     app.see("lifts CTR")
     app.go("Data")
     app.see("can detect a lift of about")
-    assert saved(own_server, "ads.csv") == ["Lift"]
+    assert saved(endless, "ads.csv") == ["Lift"]

@@ -20,6 +20,7 @@ _OUTCOMES = {
     "CTR": {"ctr": ("CTR", "Each ad's click-through rate, as a fraction or a percentage.")},
     "Label": {"label": ("Label", "A class for each ad, such as high and low. Two or more.")},
 }
+_EDITED = "roles-edited"
 _NO_OUTCOME: dict[str, Any] = dict.fromkeys(("clicks", "impressions", "ctr", "label"))
 
 
@@ -40,7 +41,6 @@ def ask_for_help(unusable: Unusable) -> None:
 def roles_form(source: Source, roles: Roles, classes: tuple[str, ...] = ()) -> None:
     """`roles` are those in force, and `classes` the label's values, where they are known."""
     columns = source.table.columns
-    edited = st.session_state.pop("roles-edited", False)
 
     def control(*name: object) -> dict[str, Any]:
         # A new table gets new controls, which start from its own roles.
@@ -110,15 +110,17 @@ def roles_form(source: Source, roles: Roles, classes: tuple[str, ...] = ()) -> N
 
     if not (text and all(outcome.values())):
         st.info("Choose the ad text and the result's columns. Until then, nothing changes.")
-    elif edited:
+    elif st.session_state.get(_EDITED):
         chosen = {"text": tuple(text), "confounders": tuple(confounders), "numeric": tuple(numeric)}
         added = [name for name in confounders if name not in (roles.confounders or ())]
         _apply(source, replace(roles, **(_NO_OUTCOME | outcome | chosen), positive=positive), added)
+        # Not sooner: another click may end this script early, and the edit must still be made.
+        st.session_state[_EDITED] = False
         st.rerun()
 
 
 def _mark_edited() -> None:
-    st.session_state["roles-edited"] = True
+    st.session_state[_EDITED] = True
 
 
 def _apply(source: Source, roles: Roles, added: list[str] | None = None) -> None:

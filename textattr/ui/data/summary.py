@@ -85,8 +85,6 @@ def rows(ads: Ads) -> None:
     fates += [f"{account.merged:,} merged into another row of their ad"] * (account.merged > 0)
     fates += [f"{count:,} dropped ({reason})" for reason, count in account.dropped.items()]
     show_text(f"{counted(account.rows_read, 'row')} read: {', '.join(fates)}.")
-    if account.file_totals and account.file_totals == (account.clicks, account.impressions):
-        st.caption(":material/check: Clicks and impressions match the file's own total row.")
     shown, dropped = account.dropped_rows, sum(account.dropped.values())
     if len(shown):
         with st.expander("See the dropped rows"):

@@ -31,8 +31,8 @@ def upload_box(label: str) -> bool:
     files = st.file_uploader(label, accept_multiple_files=True, key=f"ads-{count}", help=_HELP)
     if files:
         uploads = [Upload(file.name, file.getvalue()) for file in files]
-        st.session_state["uploads"] = count + 1
         start_reading(lambda job: read_uploads(uploads, progress=job.progress))
+        st.session_state["uploads"] = count + 1
     return bool(files)
 
 
