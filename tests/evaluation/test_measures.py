@@ -40,7 +40,8 @@ def test_log_odds_by_hand():
     corpus = labelled(words, np.array([1, 1, 1, 0, 1, 1] + [1] * 15 + [0] * 19))
     holdout = replace(Holdout.of(corpus, 0, 0), held=np.arange(40) < 6)
     phrases = columns(corpus, "free", "now", "rare")
-    expected = (np.log(3.5 / 1.5) + np.log(2.5 / 0.5) + 0) / 3
+    # At that mix the 5 high ads weigh 0.6 each and the low one 3. Half an ad is added to both.
+    expected = (np.log(2.3 / 3.5) + np.log(1.7 / 0.5) + 0) / 3
     assert mean_log_odds(holdout, phrases, 0)[0] == pytest.approx(expected)
     assert mean_log_odds(holdout, phrases, 1)[0] == pytest.approx(-expected)
 

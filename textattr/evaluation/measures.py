@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from textattr.corpus import assign_folds, units
 from textattr.effects.absorb import divide
@@ -22,17 +22,21 @@ _SHARES = np.linspace(0.2, 1, 9)
 def mean_log_odds(holdout: Holdout, columns: sparse.csr_array, index: int) -> np.ndarray:
     """Equations 2 and 3 for the phrases in `columns`, shape (ads, phrases), and one class.
 
-    One ad of the corpus's own mix of classes is added to each phrase, so that p is never 0 or 1.
+    The held-out ads are weighed to the corpus's own mix of classes, or a split that drew strong
+    brands would raise every phrase. One ad of that mix is added to each, so p is never 0 or 1.
     """
     if not columns.shape[1]:
         return np.full(1 + BLOCKS, np.nan)
     target, weights = holdout.classes[:, index], holdout.weights * holdout.held
-    hits, ads = (
-        leave_one_out((columns.T @ _by_block(holdout.blocks, each)).toarray())
-        for each in (weights * target, weights)
-    )
     mix = np.average(target, weights=holdout.weights)
-    return special.logit((hits + mix) / (ads + 1)).mean(axis=0)
+    ads = leave_one_out(_by_block(holdout.blocks, weights).sum(axis=0))
+
+    def count(members: np.ndarray, share: float) -> np.ndarray:
+        by_block = _by_block(holdout.blocks, weights * members)
+        having = leave_one_out((columns.T @ by_block).toarray())
+        return share * (divide(having, leave_one_out(by_block.sum(axis=0))) * ads + 1)
+
+    return np.log(count(target, mix) / count(1 - target, 1 - mix)).mean(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
