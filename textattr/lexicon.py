@@ -13,7 +13,7 @@ from textattr.errors import InputError
 from textattr.methods.base import Fit
 from textattr.text.ngrams import contains
 
-DEFAULT_TOP, MOST_TOP = 50, 1_000
+DEFAULT_TOP, MOST_TOP = 50, 500
 # Two phrases are one finding when they share this much of their ads: any two, of all their ads,
 # and two that overlap in a word, of the rarer one's.
 _SAME_ADS, _SAME_ADS_OVERLAPPING = 0.8, 0.5

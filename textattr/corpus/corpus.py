@@ -63,7 +63,7 @@ class Corpus:
     @cached_property
     def families(self) -> np.ndarray:
         """A code for each ad, shared with its copies and near-copies."""
-        return find_families(self.stream)
+        return find_families(self.stream, self.confounders.groups)
 
     def take(self, rows: np.ndarray) -> "Corpus":
         """The given ads, with the same phrases in the same columns. Nothing is tokenised again."""
@@ -106,11 +106,6 @@ def check_trainable(ads: Ads) -> None:
         raise InputError(
             f"The label has {len(outcome.classes)} different values, and at most {MOST_CLASSES} "
             "are allowed. Pick a column of classes such as high and low, or use it as a CTR."
-        )
-    if np.ptp(outcome.shares, axis=0).max() == 0:
-        raise InputError(
-            "Every ad has the same result, so there is nothing to explain. "
-            "Check the outcome columns, or export a longer period."
         )
 
 

@@ -8,10 +8,14 @@ from scipy.sparse.csgraph import connected_components
 from textattr.text.tokens import BREAK, TokenStream
 
 # MinHash: two ads agree on one hash with a chance equal to the Jaccard overlap of their words.
-_BANDS, _HASHES_A_BAND = 8, 3
-_LEAST_AGREEMENT = (0.6, 0.75, 0.9, 1.0)
-# Ads written from templates chain into one huge family, which is then cut at a stricter level.
-_LARGEST_SHARE, _ALWAYS_ALLOWED = 0.02, 40
+_HASHES = 24
+# Ads of one group are linked from the first of these overlaps, any two ads from a higher one.
+_LEAST_OVERLAP = (0.29, 0.37, 0.45, 0.6, 0.75, 0.9, 1.0)
+_LEAST_OVERLAP_ANYWHERE = 0.6
+# Links can chain unlike ads together, and a template can take in most of the data. Such a family
+# is cut again at the next overlap.
+_LEAST_COHESION = 0.25
+_LARGEST_SHARE, _LARGEST_COHESIVE_SHARE, _ALWAYS_ALLOWED = 0.02, 0.1, 40
 _ADS_A_BLOCK = 50_000
 
 
@@ -34,37 +38,56 @@ def join(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return link(len(rows), np.tile(rows, 2), np.concatenate([leaders(first), leaders(second)]))
 
 
-def oversized(codes: np.ndarray) -> np.ndarray:
+def oversized(codes: np.ndarray, share: float = _LARGEST_SHARE) -> np.ndarray:
     """Which rows are in a group too large to be treated as one witness."""
-    return np.bincount(codes)[codes] > max(_LARGEST_SHARE * len(codes), _ALWAYS_ALLOWED)
+    return np.bincount(codes)[codes] > max(share * len(codes), _ALWAYS_ALLOWED)
 
 
-def find_families(stream: TokenStream) -> np.ndarray:
-    """A code for each ad, shared by ads that have most of their words in common."""
+def find_families(stream: TokenStream, groups: np.ndarray) -> np.ndarray:
+    """A code for each ad, shared by ads that have many of their words in common."""
     signatures = _signatures(stream)
-    rows = np.arange(len(signatures))
-    pairs = []
-    for band in np.split(signatures, _BANDS, axis=1):
-        leader = leaders(_row_codes(band))
-        others = np.flatnonzero(leader != rows)
-        agreement = (signatures[others] == signatures[leader[others]]).mean(axis=1)
-        pairs.append((others, leader[others], agreement))
-    first, second, agreement = map(np.concatenate, zip(*pairs, strict=True))
+    ads = len(signatures)
+    near = [(_row_codes(band, groups), _LEAST_OVERLAP[0]) for band in np.hsplit(signatures, 12)]
+    anywhere = [(_row_codes(band), _LEAST_OVERLAP_ANYWHERE) for band in np.hsplit(signatures, 6)]
+    links = []
+    for codes, least in [*near, *anywhere, (_row_codes(signatures), 1.0)]:
+        leader = leaders(codes)
+        others = np.flatnonzero(leader != np.arange(ads))
+        overlap = _overlap(signatures, others, leader[others])
+        links.append([each[overlap >= least] for each in (others, leader[others], overlap)])
+    first, second, overlap = map(np.concatenate, zip(*links, strict=True))
 
-    copies = _row_codes(signatures)
-    families = np.zeros(len(rows), dtype=int)
-    usable, unsettled = np.ones(len(first), dtype=bool), np.ones(len(rows), dtype=bool)
-    for least in _LEAST_AGREEMENT:
-        usable &= ~unsettled[first] | (agreement >= least)
-        families = join(link(len(rows), first[usable], second[usable]), copies)
-        unsettled = oversized(families)
-        if not unsettled.any():
+    families = link(ads, first, second)
+    for least in _LEAST_OVERLAP[1:]:
+        chained = oversized(families) & (_cohesion(signatures, families) < _LEAST_COHESION)
+        loose = chained | oversized(families, _LARGEST_COHESIVE_SHARE)
+        if not loose.any():
             break
+        kept = ~loose[first] | (overlap >= least)
+        first, second, overlap = first[kept], second[kept], overlap[kept]
+        families = link(ads, first, second)
     return families
 
 
-def _row_codes(hashes: np.ndarray) -> np.ndarray:
-    key = np.zeros(len(hashes), dtype=np.uint64)
+def _overlap(signatures: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(signatures[first] == signatures[second], axis=1) / _HASHES
+
+
+def _cohesion(signatures: np.ndarray, families: np.ndarray) -> np.ndarray:
+    """For each ad, the mean overlap of random pairs from its family; 1 where it is alone."""
+    sizes = np.bincount(families)
+    members = np.flatnonzero(sizes[families] > 1)
+    members = members[
+        np.lexsort((np.random.default_rng(0).random(len(members)), families[members]))
+    ]
+    same = families[members[1:]] == families[members[:-1]]
+    first, second = members[1:][same], members[:-1][same]
+    total = np.bincount(families[first], _overlap(signatures, first, second), len(sizes))
+    return np.where(sizes > 1, total / np.maximum(sizes - 1, 1), 1)[families]
+
+
+def _row_codes(hashes: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    key = np.zeros(len(hashes), dtype=np.uint64) if groups is None else groups.astype(np.uint64)
     for column in hashes.T:
         key = key * np.uint64(0x9E3779B97F4A7C15) + column
     return pd.factorize(key)[0]
@@ -73,8 +96,13 @@ def _row_codes(hashes: np.ndarray) -> np.ndarray:
 def _signatures(stream: TokenStream) -> np.ndarray:
     """Shape (ads, hashes). Words are hashed by spelling, so the order of rows does not matter."""
     spelling = pd.util.hash_array(np.array(stream.words, dtype=object))
-    odd = np.random.default_rng(0).integers(2**63, size=_BANDS * _HASHES_A_BAND, dtype=np.uint64)
-    hashes = ((spelling * (2 * odd[:, None] + 1)) >> np.uint64(32)).astype(np.uint32)
+    odd = np.random.default_rng(0).integers(2**63, size=_HASHES, dtype=np.uint64)
+    uniform = (((spelling * (2 * odd[:, None] + 1)) >> np.uint64(32)) + 0.5) / 2**32
+    # A word wins the minimum in proportion to its weight, so that "the" links few ads.
+    uses = np.bincount(stream.ids + 1, minlength=len(spelling) + 1)[1:]
+    weight = np.log1p(len(stream.starts) / np.maximum(uses, 1))
+    # Positive floats order as their bits do.
+    hashes = (-np.log(uniform) / weight).astype(np.float32).view(np.uint32)
     # The last column serves BREAK, and never wins a minimum.
     hashes = np.pad(hashes, ((0, 0), (0, 1)), constant_values=np.iinfo(np.uint32).max)
     ads = len(stream.starts) - 1

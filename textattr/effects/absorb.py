@@ -101,7 +101,9 @@ class Absorbed:
     def within_gram(self, left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray:
         """Dense cross products about the group means."""
         total = left.T @ (sparse.diags_array(self.weights) @ right)
-        between = self.means(left).T @ (sparse.diags_array(self._group_weights) @ self.means(right))
+        means = self.means(right)
+        left_means = means if left is right else self.means(left)
+        between = left_means.T @ (sparse.diags_array(self._group_weights) @ means)
         return total.toarray() - between.toarray()
 
     def gram(self, columns: sparse.csr_array) -> np.ndarray:

@@ -27,12 +27,13 @@ _INSIDE_SHARE = 0.95
 
 @per_corpus
 def trait_lifts(corpus: Corpus) -> pd.DataFrame:
-    """One row a trait, for the first class, with the other traits and phrases held fixed."""
+    """One row a trait, for the first class, with the phrases and the ad's length held fixed."""
     traits = measure_traits(corpus.ads.text)
-    table = _lifts(corpus, sparse.csr_array(traits.to_numpy(dtype=float)), jointly=True)
+    columns, length = sparse.csc_array(traits.to_numpy(dtype=float)), traits.columns == LENGTH_TRAIT
+    refits = [_refit(corpus, columns[:, own], columns[:, length & ~own]) for own in _each(columns)]
+    table = _table(corpus, columns, refits)
     table.insert(0, "phrase", traits.columns)
     # Every ad has a length, so there are no ads without one to compare with.
-    length = table["phrase"] == LENGTH_TRAIT
     table.loc[length, ["raw_rate", "raw_lift"]] = np.nan
     return table
 
@@ -44,7 +45,9 @@ def typed_lifts(corpus: Corpus, entries: Sequence[str | Sequence[str]]) -> pd.Da
         raise InputError(f"Give 1 to {MOST_ENTRIES} entries, with at most {MOST_PHRASES} phrases.")
     tokens = [[tuple(t.text for t in tokenize(phrase)) for phrase in entry] for entry in lists]
     holders = [find_phrases(corpus.stream, entry).sum(axis=1) > 0 for entry in tokens]
-    table = _lifts(corpus, sparse.csr_array(np.column_stack(holders), dtype=float), jointly=False)
+    columns = sparse.csc_array(np.column_stack(holders), dtype=float)
+    refits = [_refit(corpus, columns[:, own], columns[:, :0]) for own in _each(columns)]
+    table = _table(corpus, columns, refits)
     table.insert(0, "phrase", [", ".join(entry) for entry in lists])
 
     # A phrase that a lexicon could list gets the very numbers that it would have there.
@@ -55,10 +58,14 @@ def typed_lifts(corpus: Corpus, entries: Sequence[str | Sequence[str]]) -> pd.Da
     return table
 
 
-def _lifts(corpus: Corpus, columns: sparse.csr_array, jointly: bool) -> pd.DataFrame:
+def _each(columns: sparse.csc_array) -> np.ndarray:
+    """A mask for each column."""
+    return np.eye(columns.shape[1], dtype=bool)
+
+
+def _table(corpus: Corpus, columns: sparse.csc_array, refits: list[np.ndarray]) -> pd.DataFrame:
     count = columns.shape[1]
-    batches = [columns] if jointly else [columns[:, [index]] for index in range(count)]
-    effect, error, p_value = np.hstack([_refit(corpus, batch) for batch in batches])
+    effect, error, p_value = np.hstack(refits)
     q_value = benjamini_hochberg(p_value)
     margin = special.ndtri(0.975) * np.minimum(error, 100)
     table = raw_results(corpus.outcome, columns != 0)
@@ -73,20 +80,20 @@ def _lifts(corpus: Corpus, columns: sparse.csr_array, jointly: bool) -> pd.DataF
     )
 
 
-def _refit(corpus: Corpus, columns: sparse.csr_array) -> np.ndarray:
-    """Rows: effect, error and p-value. "$49" is not held fixed while "a price" is measured."""
+def _refit(corpus: Corpus, column: sparse.csc_array, others: sparse.csc_array) -> np.ndarray:
+    """Rows: effect, error and p-value, with the selected phrases and `others` held fixed.
+
+    Those that are a way of having the column stay free, as "$49" does while "a price" is measured.
+    """
+    if not column.nnz:
+        return np.array([[np.nan], [np.inf], [1.0]])
     effects = phrase_effects(corpus)[0]
-    selected = corpus.by_phrase[:, effects.selected].astype(float)
-    switches = columns[:, columns.max(axis=0).toarray() <= 1]
-    shared = (selected.T @ switches).toarray().max(axis=1, initial=0)
-    fixed = shared < _INSIDE_SHARE * corpus.support[effects.selected]
-    first = effects.evidence.controls.others.shape[1]
-    start = [
-        effects.fit.coefficients[:first],
-        effects.fit.effects[fixed],
-        np.zeros(columns.shape[1]),
-    ]
-    design = sparse.hstack([selected[:, fixed], columns], format="csr")
-    fit = fit_poisson(effects.evidence.counts, effects.evidence.controls, design, np.hstack(start))
-    found = estimate(fit, columns, effects.noise, own=fixed.sum() + np.arange(columns.shape[1]))
+    held = sparse.hstack([corpus.by_phrase[:, effects.selected], others], format="csc", dtype=float)
+    values = column.toarray()[:, 0]
+    fixed = (held.T @ values < _INSIDE_SHARE * held.sum(axis=0)) | ~np.isin(values, (0, 1)).all()
+    start = np.pad(effects.fit.coefficients, (0, others.shape[1] + 1))
+    start = np.delete(start, effects.evidence.controls.others.shape[1] + np.flatnonzero(~fixed))
+    design = sparse.hstack([held[:, fixed], column], format="csr")
+    fit = fit_poisson(effects.evidence.counts, effects.evidence.controls, design, start)
+    found = estimate(fit, column.tocsr(), effects.noise, own=np.array([fixed.sum()]))
     return np.stack([found.effect, found.error, found.p_value])

@@ -63,7 +63,7 @@ def estimate(
     cross = absorbed.within_gram(fit.design, columns)
     slopes, twin = _projections(fit, columns, cross, own)
     # What the column takes over from its twin; its score adds whatever the fit left.
-    inherited = (cross - absorbed.within_gram(fit.design, fit.design) @ slopes).T @ fit.coefficients
+    inherited = (cross - fit.gram @ slopes).T @ fit.coefficients
     score, information, model_variance, robust_variance, witnesses = _cluster_sums(
         fit, columns, slopes, noise
     )

@@ -73,7 +73,9 @@ def phrase_effects(corpus: Corpus) -> tuple[PhraseEffects, ...]:
     classes = len(corpus.outcome.classes)
     for index in range(1, classes if classes > 2 else 1):
         weighed = class_evidence(corpus, index)
-        analyses.append(_analyse(corpus, weighed, Screen.of(corpus, weighed.baseline)))
+        analyses.append(
+            _analyse(corpus, weighed, Screen.of(corpus, weighed.baseline, weighed.spread))
+        )
     return tuple(analyses)
 
 
@@ -152,7 +154,7 @@ def _select(
         selected = working[chosen]
         start = np.concatenate([fit.coefficients[:first], current[selected]])
         fit = fit_poisson(weighed.counts, weighed.controls, columns[:, chosen], start)
-        screen = Screen.of(corpus, fit)
+        screen = Screen.of(corpus, fit, weighed.spread)
     return selected, fit, screen
 
 

@@ -36,6 +36,7 @@ class PoissonFit:
     expected: np.ndarray
     residuals: np.ndarray
     absorbed: Absorbed
+    gram: np.ndarray
     factor: np.ndarray
 
     @property
@@ -61,7 +62,7 @@ def fit_poisson(
     design = sparse.hstack(blocks, format="csr", dtype=float)
     group_events = controls.totals(counts.weights * counts.events)
     # The confounders' own columns are all but unpenalised, so that none of their effect is left.
-    ridges = np.full(design.shape[1], ridge)
+    ridges = np.full(design.shape[1], ridge, dtype=float)
     ridges[: controls.others.shape[1]] *= 1e-3
 
     def evaluate(coefficients: np.ndarray) -> tuple[np.ndarray, float]:
@@ -75,9 +76,9 @@ def fit_poisson(
     for _ in range(_MOST_STEPS):
         absorbed = Absorbed(controls, counts.weights * expected)
         residuals = counts.weights * (counts.events - expected)
-        information = absorbed.within_gram(design, design) + np.diag(ridges)
-        factor = factorise(information, absorbed.squares(design))
-        fit = PoissonFit(design, coefficients, expected, residuals, absorbed, factor)
+        gram = absorbed.within_gram(design, design)
+        factor = factorise(gram + np.diag(ridges), absorbed.squares(design))
+        fit = PoissonFit(design, coefficients, expected, residuals, absorbed, gram, factor)
         gradient = design.T @ residuals - ridges * coefficients
         step = fit.solve(gradient)
         if step @ gradient <= tolerance:

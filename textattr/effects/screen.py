@@ -17,19 +17,22 @@ _SEPARATORS = list(".,;|-–—•·。、，")
 
 
 @per_corpus
-def candidates(corpus: Corpus) -> np.ndarray:
-    """Which phrases are worth a parameter: of those that the very same ads hold, the longest.
-
-    A phrase with a separator at either end is a shorter one at the edge of a sentence.
-    """
-    vocabulary, support = corpus.vocabulary, corpus.support
+def ragged(corpus: Corpus) -> np.ndarray:
+    """Which phrases have a separator at either end: shorter ones, at the edge of a sentence."""
+    vocabulary = corpus.vocabulary
     separator = np.isin(np.array(vocabulary.words, dtype=object), _SEPARATORS)
     last = vocabulary.word_ids[np.arange(len(vocabulary)), vocabulary.sizes - 1]
-    ragged = (separator[vocabulary.word_ids[:, 0]] | separator[last]) & (vocabulary.sizes > 1)
-    backwards = np.flatnonzero(~ragged & (support > 1) & (support < len(corpus)))[::-1]
+    return (separator[vocabulary.word_ids[:, 0]] | separator[last]) & (vocabulary.sizes > 1)
+
+
+@per_corpus
+def candidates(corpus: Corpus) -> np.ndarray:
+    """Which phrases are worth a parameter: of those that the very same ads hold, the longest."""
+    support = corpus.support
+    backwards = np.flatnonzero(~ragged(corpus) & (support > 1) & (support < len(corpus)))[::-1]
     marks = np.random.default_rng(0).integers(2**40, size=len(corpus))
     fingerprint = np.concatenate([block.T @ marks for block in column_blocks(corpus)])
-    chosen = np.zeros(len(vocabulary), dtype=bool)
+    chosen = np.zeros(len(support), dtype=bool)
     chosen[backwards[np.unique(fingerprint[backwards], return_index=True)[1]]] = True
     return chosen
 
@@ -46,7 +49,8 @@ def column_blocks(corpus: Corpus) -> Iterator[sparse.csc_array]:
 class Screen:
     """Each phrase's score and information, and the score's variance for a unit of information.
 
-    That variance is the model's, or more where the residuals of whole units say so.
+    That variance, `noise`, is the `dispersion` of all ads, or more where the model or the
+    residuals of whole units say so for the phrase's own ads.
     """
 
     score: np.ndarray
@@ -55,23 +59,28 @@ class Screen:
     dispersion: float
 
     @classmethod
-    def of(cls, corpus: Corpus, fit: PoissonFit) -> "Screen":
+    def of(cls, corpus: Corpus, fit: PoissonFit, spread: np.ndarray) -> "Screen":
         absorbed, residuals, clusters = fit.absorbed, fit.residuals, units(corpus)
-        by_unit = one_hot(clusters, residuals)
-        split = np.bincount(
-            absorbed.controls.groups, absorbed.weights * absorbed.controls.split_by(clusters)
-        )
+        groups, weights = absorbed.controls.groups, absorbed.weights
+        by_unit, by_group = one_hot(clusters, residuals), one_hot(groups, weights)
+        per_weight = divide(1.0, np.bincount(groups, weights))
+        # Only in a group that lies within one unit are the units' scores centred.
+        whole = np.bincount(groups, absorbed.controls.split_by(clusters)) == 0
+        variances = weights * spread * absorbed.dispersion(residuals, spread)
 
-        def sums(block: sparse.csc_array) -> np.ndarray:
-            scores, information = block.T @ by_unit, absorbed.within_information(block)
-            # Within a split group these scores are not centred, so more variance is expected.
-            expected = information + absorbed.means(block).power(2).T @ split
-            robust = divide(scores.power(2).sum(axis=1), expected)
-            return np.stack([scores.sum(axis=1), information, robust])
+        def sums(phrases: sparse.csr_array) -> np.ndarray:
+            scores, between = phrases @ by_unit, (phrases @ by_group).power(2)
+            total = phrases @ weights
+            information = total - between @ per_weight
+            information[information < 1e-9 * total] = 0
+            robust = divide(scores.power(2).sum(axis=1), total - between @ (per_weight * whole))
+            noise = np.maximum(divide(phrases @ variances, total), robust * (information > 0))
+            return np.stack([scores.sum(axis=1), information, noise])
 
-        score, information, robust = np.hstack([sums(block) for block in column_blocks(corpus)])
+        blocks = (block.T.astype(float) for block in column_blocks(corpus))
+        score, information, noise = np.hstack([sums(block) for block in blocks])
         dispersion = max(absorbed.dispersion(residuals), 1e-12)
-        return cls(score, information, np.maximum(dispersion, robust), dispersion)
+        return cls(score, information, np.maximum(noise, dispersion), dispersion)
 
     @property
     def effect(self) -> np.ndarray:
@@ -89,4 +98,4 @@ class Screen:
 @per_corpus
 def first_screen(corpus: Corpus) -> Screen:
     """The first class against the confounders alone."""
-    return Screen.of(corpus, evidence(corpus).baseline)
+    return Screen.of(corpus, evidence(corpus).baseline, evidence(corpus).spread)

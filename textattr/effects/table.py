@@ -9,7 +9,7 @@ from textattr.effects.absorb import divide
 from textattr.effects.grades import FINDING_Q, grade
 from textattr.effects.inference import TWIN_SHARE
 from textattr.effects.phrases import phrase_effects
-from textattr.effects.screen import candidates, column_blocks
+from textattr.effects.screen import column_blocks, ragged
 from textattr.reading import Outcome
 from textattr.text.ngrams import contains
 
@@ -86,7 +86,7 @@ def _ties(
     covariance = np.maximum(together.data.astype(float) / len(corpus) - own * other, 0)
     alike = divide(covariance**2, own * (1 - own) * other * (1 - other))
     inseparable = (alike > TWIN_SHARE) & (z[rows] ** 2 * (1 - alike) < _SEPARATING_Z**2)
-    close = np.flatnonzero(inseparable & candidates(corpus)[others])
+    close = np.flatnonzero(inseparable & ~ragged(corpus)[others])
     # The closest first, and of equals the longest.
     close = close[np.lexsort((-others[close], -alike[close].round(6)))]
     vocabulary = corpus.vocabulary

@@ -71,7 +71,7 @@ class Run:
         check_top(top)
         if top > self.settings.depth:
             raise InputError(
-                f"This run keeps {self.settings.depth} phrases a class. Train with a depth of {top}."
+                f"This run keeps {self.settings.depth} phrases a class. Train with depth={top}."
             )
         return self.ranked.top(top)
 

@@ -60,7 +60,7 @@ def paper_batches(ads: int, rng: np.random.Generator) -> list[np.ndarray]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Sums then add up in one order on any machine. These models are too small to gain from more."""
+    """Sums then add up in one order on any machine, and such small models lose little."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -1,0 +1,43 @@
+"""Timing a Python process of its own, and printing what was measured."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+# VmHWM is the child's own peak, where getrusage would count the parent's too.
+_WRAPPER = """
+import atexit, runpy, sys
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+sys.argv.pop(0)
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    gigabytes: float
+    output: str
+
+
+def run_module(module: str, *arguments: object, repeats: int = 1) -> Measured:
+    """The wall time and peak memory of `python -m module`: the median run of `repeats`."""
+    command, runs = [sys.executable, "-c", _WRAPPER, module, *map(str, arguments)], []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            raise RuntimeError(f"{module} {arguments} failed:\n{done.stderr}")
+        output, _, peak = done.stdout.rstrip().rpartition("\n")
+        runs.append(Measured(seconds, int(peak) * 1024 / 1e9, output))
+    return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, a row at a time."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
