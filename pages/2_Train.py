@@ -19,8 +19,7 @@ with page("Train", "Learn which phrases go with better results, apart from whose
     with left:
         settings = settings_form()
         data.warm_up(settings.ngrams)
-        job = session.current_job(TRAINING)
-        training = bool(job and job.running)
+        job, training = session.current_job(TRAINING), space.training
         if st.button(
             "Train",
             type="primary",
@@ -29,7 +28,8 @@ with page("Train", "Learn which phrases go with better results, apart from whose
             disabled=training,
             help="Runs in the background, so you can use other pages. The run is saved for you.",
         ):
-            space.train(settings, data)
+            if not space.train(settings, data):
+                st.toast("This run is already trained. One seed always gives one result.")
             st.rerun()
         fixed = listed(data.ads.confounders.columns) or "nothing, as no confounder is chosen"
         show_text(f"On {len(data.ads):,} ads from {data.name}. Held fixed: {fixed}.", "muted")

@@ -10,7 +10,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 90_000
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -1,3 +1,4 @@
+import psutil
 from playwright.sync_api import expect
 
 from tests.browser.driver import ROOT
@@ -14,6 +15,11 @@ def test_the_example_shows_the_point_and_a_sample_is_one_click_from_its_lexicon(
     app.see("Among comparable ads")
     picker = app.main.get_by_role("combobox", name="Run")
     expect(picker).to_have_value("DR · Real estate (synthetic)")
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
 
 
 def test_every_page_opens_cold_and_says_what_is_missing(new_app, own_server):

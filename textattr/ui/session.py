@@ -87,7 +87,4 @@ def start_job(key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
             import_module("torch")
         return work(job)
 
-    job = current_job(key)
-    if job is None or not job.running:
-        job = workspace().jobs[key] = Job(guarded, title)
-    return job
+    return workspace().start(key, guarded, title)

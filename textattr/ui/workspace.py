@@ -1,8 +1,10 @@
 """All that one browser tab is working on: its data, its runs and its jobs."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from threading import Lock
+from typing import Any, TypeVar, cast
 
 from textattr.errors import InputError
 from textattr.jobs import Job
@@ -14,7 +16,11 @@ from textattr.text.ngrams import format_sizes
 from textattr.ui.dataset import Dataset, display_name
 from textattr.ui.loading import Unusable
 
+T = TypeVar("T")
+
 READING, TRAINING = "reading", "training"
+# The scripts of a double click's two halves can run at the same time.
+_STARTING = Lock()
 
 
 @dataclass(eq=False)
@@ -123,21 +129,33 @@ class Workspace:
         if self.chosen not in self.runs:
             self.chosen = self.runs[-1] if self.runs else None
 
-    def train(self, settings: Settings, data: Dataset, show: bool = True) -> None:
-        """Start training, unless it is under way. A run that is already here is not repeated.
+    def start(self, key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
+        """The job under `key`, which is a new one unless the last is still running."""
+        with _STARTING:
+            if key not in self.jobs or not self.jobs[key].running:
+                self.jobs[key] = Job(work, title)
+            return self.jobs[key]
+
+    @property
+    def training(self) -> bool:
+        return TRAINING in self.jobs and self.jobs[TRAINING].running
+
+    def train(self, settings: Settings, data: Dataset, show: bool = True) -> bool:
+        """Start training, unless it is under way. False if this very run is already here.
 
         With `show`, the run becomes the chosen one.
         """
-        if (job := self.jobs.get(TRAINING)) and job.running:
-            return
+        if self.training:
+            return True
         self.collect()
         self._show_next = show
         for held in self.runs_of(data.ads.fingerprint):
             if held.loaded and held.loaded.settings == settings:
                 self.chosen = held if show else self.chosen
                 self.jobs.pop(TRAINING, None)
-                return
-        self.jobs[TRAINING] = Job(lambda job: _train(job, data, settings), run_name(settings))
+                return False
+        self.start(TRAINING, lambda job: _train(job, data, settings), run_name(settings))
+        return True
 
     def collect(self) -> None:
         """Take in what the reading and the training jobs have finished."""

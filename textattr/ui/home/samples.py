@@ -22,6 +22,7 @@ def sample_cards() -> None:
                     "See what works",
                     key=f"train-{sample.key}",
                     type="primary",
+                    disabled=space.training,
                     help="Load these made-up ads, train the default method and show its lexicons.",
                 )
                 look = st.button(
