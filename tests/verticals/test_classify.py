@@ -160,8 +160,10 @@ def test_derived_categories_follow_the_real_ones(sample):
     assert (derived.groupby("level2")["level1"].nunique() == 1).all()
     both = derived.merge(sample[2])
     assert pd.crosstab(both["level2"], both["level_1"]).max(axis=1).sum() / len(both) > 0.8
-    reused = classify(spend, labels, derived, model="softmax-aic")
-    assert reused.cross_validation.error < 0.45
+    reused = classify(spend, labels, derived, model="naive-bayes")
+    direct = classify(spend, labels, model="naive-bayes", features="level1+level2")
+    assert reused.table["vertical"].equals(direct.table["vertical"])
+    assert reused.cross_validation.error < 0.3
 
 
 def test_the_grid_agrees_with_single_runs(sample):

@@ -104,7 +104,8 @@ def test_one_keyword_report_an_advertiser(tmp_path, zipped):
 
 
 def test_what_is_left_out_is_reported_and_nobody_vanishes():
-    text = "advertiser,keyword,spend\nA,x,0.1\nA,x,0.2\nA,x,-0.3\nB,y,-5\nC,,4\n,y,1\nD,y,\nE,y,3\ne,y,1\n"
+    rows = "A,x,0.1 A,x,0.2 A,x,-0.3 B,y,-5 C,,4 ,y,1 D,y, E,y,3 e,y,1"
+    text = "\n".join(["advertiser,keyword,spend", *rows.split()])
     spend = SpendLog(upload(text), Reading()).spend()
     assert list(spend.advertisers) == list("ABCDE")
     assert spend.amounts.sum(axis=1).tolist() == [0, 0, 0, 0, 4]

@@ -1,5 +1,7 @@
 """Charts of a classification of advertisers."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -126,7 +128,7 @@ def grid_figure(grid: pd.DataFrame) -> go.Figure:
             z=errors.to_numpy(),
             text=errors.map(lambda error: "" if np.isnan(error) else f"{error:.0%}").to_numpy(),
             x=[f"{MODELS[model].title}<br>{days} days" for model, days in columns],
-            y=list(errors.index),
+            y=[_in_words(features) for features in errors.index],
             texttemplate="%{text}",
             hovertemplate="%{y}<br>%{x}<br>Error %{z:.1%}<extra></extra>",
             colorscale=[(0, translucent(LOW, 0.03)), (1, translucent(LOW, 0.7))],
@@ -138,3 +140,10 @@ def grid_figure(grid: pd.DataFrame) -> go.Figure:
     figure.update_xaxes(side="top", type="category", showgrid=False)
     figure.update_yaxes(autorange="reversed", type="category", showgrid=False)
     return styled(figure, 100 + 26 * len(errors))
+
+
+def _in_words(features: str) -> str:
+    """100L2+level1 is "Top 100 keywords (L2) + categories 1"."""
+    text = re.sub(r"(\d+)L(\d)", r"top \1 keywords (L\2)", features)
+    text = re.sub(r"level(\d)", r"categories \1", text.replace("level1+level2", "level1 and 2"))
+    return text[0].upper() + text[1:].replace("+", " + ")

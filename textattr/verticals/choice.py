@@ -82,7 +82,10 @@ def choose(
         {
             "model": [trial.recipe.model for trial in trials],
             "features": ["+".join(trial.recipe.features) for trial in trials],
-            "strength": [trial.recipe.strength for trial in trials],
+            "strength": [
+                np.nan if trial.recipe.model == "naive-bayes" else trial.recipe.strength
+                for trial in trials
+            ],
             "choice_error": [trainer.mistakes(trial)[deciding].mean() for trial in trials],
             "error": [trainer.mistakes(trial).mean() for trial in trials],
             "chosen": [trial is best for trial in trials],

@@ -35,8 +35,8 @@ class Labels:
         """Each advertiser's one label at `level`, and the labels of those that have several."""
         if not 1 <= level <= self.paths.shape[1]:
             raise InputError(
-                f"The labels have no level {level}: they have {self.paths.shape[1]}. Choose a lower "
-                "level, or name the level columns (--label-column)."
+                f"The labels have no level {level}: they have {self.paths.shape[1]}. Choose a "
+                "lower level, or name the level columns (--label-column)."
             )
         conflicts = pd.Series(dtype="str")
         for depth in range(level):

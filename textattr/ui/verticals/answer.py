@@ -84,8 +84,8 @@ def headline(result: Classification) -> str:
     text += f", and {left:,} stayed unclassified." if left else "."
     if decided:
         expected = table.loc[table["source"] == "model", "confidence"].mean()
-        text += f" Expect about {expected:.0%} of the new verticals to be right."
-    return f"{text} The other {sources['label']:,} keep your label."
+        text += f" Expect about {expected:.0%} of the new ones to be right."
+    return f"{text} The {sources['label']:,} that you labelled keep their label."
 
 
 def advertisers_panel(result: Classification, stem: str) -> None:
@@ -110,7 +110,7 @@ def advertisers_panel(result: Classification, stem: str) -> None:
     }
     hidden = {"predicted": not result.cutoff, "note": (shown["note"] == "").all()}
     visible = [name for name in columns if not hidden.get(name)]
-    st.dataframe(shown[visible], hide_index=True, column_config=columns, height=318)
+    st.dataframe(shown[visible], hide_index=True, column_config=columns, height=353)
     if len(table) > SHOWN_ROWS:
         show_text(f"The first {SHOWN_ROWS:,} are shown. A download has them all.", "muted")
     left, right = st.columns([2, 3])
@@ -161,8 +161,9 @@ def _add_to_ads(result: Classification) -> None:
 
 def _advertiser_column(data: Dataset, result: Classification) -> str | None:
     """The column of the ads that names most of these advertisers. It is looked for only once."""
-    kept, inputs = session.workspace().kept, (data.ads.fingerprint, id(result.decisions))
-    if kept.get("verticals-column", (None,))[0] != inputs:
+    kept, inputs = session.workspace().kept, (data.ads.fingerprint, data.columns)
+    earlier, decisions, _ = kept.get("verticals-column", (None, None, None))
+    if earlier != inputs or decisions is not result.decisions:
         known, step = names.key(result.decisions["advertiser"]), len(data.ads) // _SAMPLED_ADS + 1
         shares = {
             name: names.key(data.column(name).iloc[::step]).isin(known).mean()
@@ -170,5 +171,5 @@ def _advertiser_column(data: Dataset, result: Classification) -> str | None:
             if name != ADDED_COLUMN and kind_of(name) in (None, "brand", "account", "host", "other")
         }
         best = max(shares, key=shares.__getitem__, default=None)
-        kept["verticals-column"] = inputs, best if best and shares[best] else None
-    return kept["verticals-column"][1]
+        kept["verticals-column"] = inputs, result.decisions, best if best and shares[best] else None
+    return kept["verticals-column"][2]

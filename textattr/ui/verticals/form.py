@@ -21,18 +21,20 @@ from textattr.verticals.models import MODELS
 _BOXES = {
     "spend": (
         "1. Spend by advertiser and keyword",
-        "Columns advertiser, keyword, spend and perhaps date, in one file or several. Or one "
-        "keyword report from the ad platform for each advertiser, named for it. Nothing leaves "
-        "this computer. For logs of over 10 million rows, use the command `textattr verticals`.",
+        "advertiser, keyword, spend, date (optional)",
+        "One file or several. Or one keyword report from the ad platform for each advertiser, "
+        "named for it. Nothing leaves this computer. "
+        "For logs of over 10 million rows, use the command `textattr verticals`.",
     ),
     "labels": (
         "2. The verticals that you know",
-        "Columns advertiser and vertical, and up to two finer levels. Aim for 20 or more "
-        "advertisers in each vertical.",
+        "advertiser, vertical",
+        "Up to two finer levels may follow. Aim for 20 or more advertisers in each vertical.",
     ),
     "categories": (
         "3. Keyword categories (optional)",
-        "Columns keyword, level 1 and perhaps level 2, such as “ankle boots, Fashion, Shoes”.",
+        "keyword, level 1, level 2 (optional)",
+        "A broad and a fine group for each keyword, such as “ankle boots, Fashion, Shoes”.",
     ),
 }
 
@@ -79,7 +81,7 @@ def ask(question: work.Question) -> None:
 
 def _file_box(name: str) -> None:
     """Files are moved out of the box into the workspace, where they outlast a page change."""
-    label, tip = _BOXES[name]
+    label, columns, tip = _BOXES[name]
     count = st.session_state.get("verticals-uploads", 0)
     key = f"verticals-{name}-{count}"
 
@@ -108,6 +110,8 @@ def _file_box(name: str) -> None:
             if name == "categories":
                 tip = "Classify without this table."
                 st.button("Remove", type="tertiary", on_click=keep, args=(None,), help=tip)
+    else:
+        show_text(f"Columns: {columns}", "muted")
 
 
 def _settings() -> dict[str, Any]:

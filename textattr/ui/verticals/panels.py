@@ -15,6 +15,9 @@ from textattr.verticals.models import MODELS
 
 # With more verticals than this a confusion matrix cannot be read.
 _MOST_DRAWN = 20
+# Plotly picks a heat map's text colour as if the page were white and the cells opaque.
+_READABLE_CELLS = """<style>[class*="st-key-verticals-map"] .heatmap-label text {
+  fill: light-dark(#1b2430, #e6eaf0) !important }</style>"""
 _HOLD_OUT, _ALL = "20% hold-out", "All labels, five-fold"
 
 
@@ -49,8 +52,8 @@ def mistakes_panel(result: Classification, stem: str) -> None:
         [_HOLD_OUT, _ALL],
         default=_HOLD_OUT,
         required=True,
-        help="The hold-out had no say in choosing or training its model. Five-fold tests every "
-        "label in the same way, a fifth at a time, which is steadier.",
+        help="The hold-out is a fifth of your labels, kept from the model that is tested on it. "
+        "Five-fold tests every fifth in turn, which is steadier.",
     )
     test = result.hold_out if which == _HOLD_OUT else result.cross_validation
     with left:
@@ -62,7 +65,8 @@ def mistakes_panel(result: Classification, stem: str) -> None:
         )
     margins = test.by_vertical.reset_index()
     if len(margins) <= _MOST_DRAWN:
-        chart(plots.confusion_figure(test), "verticals-confusion")
+        st.html(_READABLE_CELLS)
+        chart(plots.confusion_figure(test), "verticals-map-confusion")
     else:
         share = st.column_config.NumberColumn(format="percent", step=0.01)
         columns = {"Precision": share, "Recall": share}
@@ -83,7 +87,10 @@ def keywords_panel(result: Classification, stem: str) -> None:
         show_text("The keywords that did most to put advertisers in this vertical.", "muted")
         table_downloads(keywords, f"{stem}-keywords")
     with right:
-        chart(plots.keywords_figure(keywords[keywords["vertical"] == vertical]), "verticals-words")
+        chart(
+            plots.keywords_figure(keywords[keywords["vertical"] == vertical][:15]),
+            "verticals-words",
+        )
 
 
 def suspects_panel(result: Classification, stem: str) -> None:
@@ -105,7 +112,7 @@ def suspects_panel(result: Classification, stem: str) -> None:
         "keywords": text("Because of", help="The keywords that weigh most in the decision."),
         "spend": None,
     }
-    st.dataframe(suspects[:SHOWN_ROWS], hide_index=True, column_config=columns, height=318)
+    st.dataframe(suspects[:SHOWN_ROWS], hide_index=True, column_config=columns, height=353)
     table_downloads(suspects, f"{stem}-doubtful-labels")
 
 
@@ -121,13 +128,15 @@ def models_panel(done: work.Done, stem: str) -> None:
         "chosen": config.CheckboxColumn("In use"),
         "model": config.TextColumn("Model"),
         "features": config.TextColumn("Learns from spend on"),
-        "strength": config.NumberColumn("Fit", help="Higher follows your labels more closely."),
+        "strength": config.NumberColumn(
+            "Strength", help="Higher follows your labels more closely."
+        ),
         "choice_error": config.NumberColumn(
             "Error for choosing", help="Five-fold, without the hold-out. The lowest wins.", **share
         ),
         "error": config.NumberColumn("Error", help="Five-fold, on all your labels.", **share),
     }
-    st.dataframe(tried[list(columns)], hide_index=True, column_config=columns)
+    st.dataframe(tried[list(columns)], hide_index=True, column_config=columns, placeholder="")
     _grid(done, stem)
 
 
@@ -165,10 +174,11 @@ def _grid(done: work.Done, stem: str) -> None:
         return
     watch(job, work.GRID_JOB)
     if job.state == "done" and (grid := job.result) is not None:
-        chart(plots.grid_figure(grid), "verticals-grid-chart")
+        st.html(_READABLE_CELLS)
+        chart(plots.grid_figure(grid), "verticals-map-grid")
         show_text(
-            "Five-fold error: paler is better. 100L2 is the top 100 keywords of each vertical at "
-            "label level 2; level1 and level2 are keyword categories."
+            "Five-fold error: fainter is better. Top keywords are those of each vertical at label "
+            "level L1, L2 or L3. Categories are the keywords' broad (1) and fine (2) groups."
             + (" Empty cells could not be run: the download says why." * grid["error"].hasnans),
             "muted",
         )
