@@ -87,7 +87,7 @@ def test_bare_ctrs_without_any_effect_lead_with_that(app):
     app.train()
     app.go("Lexicons")
     app.see("Your data cannot tell yet")
-    app.see("High CTR: nothing proven")
+    app.see("High CTR: the evidence backs none")
     expect(charted(app).first).to_be_visible()
 
 

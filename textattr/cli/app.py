@@ -1,6 +1,8 @@
 """Open the dashboard in a browser. It is served to this computer only."""
 
 import argparse
+import runpy
+import sys
 
 from textattr.errors import InputError
 
@@ -16,8 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.port is not None and not 0 < args.port < 2**16:
         raise InputError(f"{args.port} cannot be a port. Give a number from 1 to 65535.")
-    from streamlit.web.cli import main as streamlit
-
     from textattr.samples import dashboard_root
 
     flags = [*_PRIVATE]
@@ -25,4 +25,6 @@ def run(args: argparse.Namespace) -> None:
         flags.append(f"--server.port={args.port}")
     if args.no_browser:
         flags.append("--server.headless=true")
-    streamlit(["run", str(dashboard_root() / "app.py"), *flags], standalone_mode=False)
+    # As `python -m streamlit run`, but in this process, so that stopping it stops the server.
+    sys.argv = ["streamlit", "run", str(dashboard_root() / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

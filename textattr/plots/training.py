@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from textattr.plots.style import colour, plain, styled
 
-_PANEL_HEIGHT, _GAP = 150, 0.08
+_PANEL_HEIGHT, _GAP = 110, 0.2
 # Losses this close in size share a panel, where they can be compared.
 _ALIKE = 1.5
 
@@ -31,7 +31,7 @@ def loss_figure(losses: pd.DataFrame) -> go.Figure:
     for index in range(panels):
         top = 1 - index / panels
         domain = [max(top - 1 / panels, 0), top - _GAP / panels]
-        layout[f"yaxis{index + 1}"] = {"domain": domain, "nticks": 4}
+        layout[f"yaxis{index + 1}"] = {"domain": domain, "nticks": 4, "exponentformat": "none"}
     return styled(go.Figure(lines, layout), 120 + _PANEL_HEIGHT * panels).update_layout(
         showlegend=True
     )

@@ -7,7 +7,7 @@ import streamlit as st
 
 from textattr.methods.registry import lookup
 from textattr.ui import session
-from textattr.ui.shell import missing
+from textattr.ui.shell import link, missing
 from textattr.ui.text import md
 from textattr.ui.widgets import watch
 from textattr.ui.workspace import TRAINING, HeldRun, Workspace
@@ -77,6 +77,7 @@ def run_notices(held: HeldRun) -> None:
             "ads and columns that are loaded now.",
             icon=":material/history:",
         )
+        link("Train", "Train on the loaded ads")
     if not lookup(held.settings.method).controls_confounders:
         st.warning(
             f"{md(held.run.label)} does not hold the brand fixed, so it may rank a brand's words "

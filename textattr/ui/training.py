@@ -23,8 +23,8 @@ _MAIN = ("dr", "ca", "lift")
 _BASELINES = [name for name, entry in METHODS.items() if name not in _MAIN and not entry.ablates]
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 _CURVES = (
-    "Each curve is a prediction error, and should level off. An adversary's error is meant to "
-    "stay high: it then cannot tell the brand from the wording."
+    "Each curve is a prediction error (a loss), and should level off. Where there is an adversary, "
+    "the higher its error, the less the wording that was learned gives the brand away."
 )
 
 

@@ -1,5 +1,7 @@
 """The paper's pair labelling, as an option."""
 
+from typing import Literal
+
 import streamlit as st
 
 from textattr.corpus.labelling import Pairing
@@ -9,7 +11,7 @@ from textattr.ui.dataset import Dataset
 from textattr.ui.loading import make_pairs
 from textattr.ui.text import show_text
 
-_AMONG = {"group": "The ads of the same group", "all": "All ads"}
+_AMONG: dict[Literal["group", "all"], str] = {"group": "Ads of the same group", "all": "All ads"}
 
 
 def pairs_form(data: Dataset) -> None:
@@ -30,7 +32,7 @@ def pairs_form(data: Dataset) -> None:
         )
         among = third.selectbox(
             "Percentiles of",
-            ("group", "all"),
+            list(_AMONG),
             format_func=_AMONG.__getitem__,
             help="Which ads' CTRs the percentiles are taken from.",
         )

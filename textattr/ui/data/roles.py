@@ -89,7 +89,7 @@ def roles_form(source: Source, roles: Roles, classes: tuple[str, ...] = ()) -> N
             help="How each ad did. Counts are best: they say how far each ad can be trusted.",
             **control("kind"),
         )
-        outcome = {}
+        outcome: dict[str, Any] = {}
         for place, (name, (label, help)) in zip(
             st.columns(2), _OUTCOMES[kind].items(), strict=False
         ):
@@ -111,7 +111,8 @@ def roles_form(source: Source, roles: Roles, classes: tuple[str, ...] = ()) -> N
     if not (text and all(outcome.values())):
         st.info("Choose the ad text and the result's columns. Until then, nothing changes.")
     elif st.session_state.get(_EDITED):
-        chosen = {"text": tuple(text), "confounders": tuple(confounders), "numeric": tuple(numeric)}
+        lists = {"text": text, "confounders": confounders, "numeric": numeric}
+        chosen: dict[str, Any] = {name: tuple(names) for name, names in lists.items()}
         added = [name for name in confounders if name not in (roles.confounders or ())]
         _apply(source, replace(roles, **(_NO_OUTCOME | outcome | chosen), positive=positive), added)
         # Not sooner: another click may end this script early, and the edit must still be made.

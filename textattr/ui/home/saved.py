@@ -43,9 +43,11 @@ def _row(saved: Saved) -> None:
         with st.container(gap=None):
             show_text(saved.name if saved.problem else f"{saved.name} · {data}", "strong")
             show_text(saved.problem or f"{saved.label} on {saved.ads:,} ads · {when}", "muted")
-        options = {"disabled": bool(saved.problem)}
-        opened = st.button("Open", f"open-{saved.id}", "Show this run's results.", **options)
-        if st.button("Rename", f"rename-{saved.id}", "Give this run another name.", **options):
+        broken = bool(saved.problem)
+        opened = st.button("Open", f"open-{saved.id}", "Show this run's results.", disabled=broken)
+        if st.button(
+            "Rename", f"rename-{saved.id}", "Give this run another name.", disabled=broken
+        ):
             _rename(saved)
         download(
             "Download",

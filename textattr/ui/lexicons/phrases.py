@@ -53,12 +53,10 @@ def tables(held: HeldRun, top: int) -> None:
 def _class_rows(lexicon: Lexicon, outcome: Outcome, index: int) -> pd.DataFrame:
     """Writes the class's heading, and gives its rows."""
     title = class_title(lexicon.classes, index, outcome.kind == "label")
-    advice = (
-        "" if outcome.kind == "label" else (": wording to use more", ": wording to drop")[index]
-    )
     rows = lexicon.table[lexicon.table["class"] == lexicon.classes[index]]
-    proven = (lexicon.findings["class"] == lexicon.classes[index]).any()
-    st.markdown(f"#### {md(title)}{advice if proven else ': nothing proven'}")
+    backed = (lexicon.findings["class"] == lexicon.classes[index]).sum()
+    count = f"the evidence backs {backed or 'none'} of {len(rows)}"
+    st.markdown(f"#### {md(title)}: {count}" if len(rows) else f"#### {md(title)}")
     if rows.empty:
         show_text("The method found no phrase that points this way.", "muted")
     return rows

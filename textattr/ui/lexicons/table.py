@@ -44,6 +44,7 @@ def _columns(outcome: Outcome) -> dict[str, Any]:
     text, number = st.column_config.TextColumn, st.column_config.NumberColumn
     rate = "Raw share" if outcome.kind == "label" else "Raw CTR"
     measure = "share with the label" if outcome.kind == "label" else "CTR"
+    steps = {"raw_rate": 0.0001}  # The step sets the number of decimals.
     shares = {
         "lift": ("Lift", f"The change in {measure} with the phrase, among comparable ads."),
         "lift_low": ("From", "The low end of the lift's 95% range."),
@@ -56,7 +57,7 @@ def _columns(outcome: Outcome) -> dict[str, Any]:
         "phrase": text("Phrase", help="As the ads have it, in small letters."),
         "evidence": text("Evidence", help="How sure the lift is."),
         **{
-            name: number(label, help=help, format="percent", step=0.001)
+            name: number(label, help=help, format="percent", step=steps.get(name, 0.001))
             for name, (label, help) in shares.items()
         },
         "score": number(
