@@ -1,4 +1,4 @@
-"""Run the named benchmarks, or all of them. Together they make the figures in docs/benchmarks.md."""
+"""Run the named benchmarks, or all of them, for the figures in docs/benchmarks.md."""
 
 import subprocess
 import sys
