@@ -60,8 +60,11 @@ def pair_accuracy(
     apart = unit[first] != unit[second]
     errors = np.append(right, right[apart]) - share
     sums = np.bincount(np.append(unit[first], unit[second][apart]), errors)
-    least = 0.25 / len(first)
-    margin = float(special.ndtri(0.975) * np.sqrt(max(sums @ sums / len(first) ** 2, least)))
+    variance = max(sums @ sums / len(first), 0.25) / len(first)
+    # Folds that train on each other's ads share their luck too, which can double the variance.
+    variance *= 1 + np.clip((len(rows) + trained_on - len(corpus)) / max(trained_on, 1), 0, 1)
+    quantile = special.stdtrit(max(len(np.union1d(unit[first], unit[second])) - 1, 1), 0.975)
+    margin = float(quantile * np.sqrt(variance))
 
     luck = np.sqrt(divide(1, expected[first]) + divide(1, expected[second]))
     clear = (np.abs(gap) > 2 * luck) & (corpus.outcome.kind == "counts")

@@ -13,9 +13,11 @@ from textattr.corpus import Corpus, one_hot, units
 from textattr.drafts import features
 from textattr.drafts.features import EDGE
 from textattr.drafts.model import meanings, phrase_key
+from textattr.drafts.topics import topic_vectors
 
 # Prior standard deviations, as multiples of a word's own. That one is chosen from the data.
-LETTERS, _KIND, _RARITY, _PAIR, _EDGE_PAIR, _MEANING = 1.2, 1.5, 0.8, 0.6, 0.9, 6.0
+LETTERS, _KIND, _TOPIC, _RARITY = 1.2, 1.5, 0.7, 0.8
+_PAIR, _EDGE_PAIR, _MEANING = 0.6, 0.9, 6.0
 # Traits and length are few, so theirs is fixed, on the log scale.
 _STYLE = 0.06
 _LEAST_ADS_A_PAIR, _LENGTH_KNOTS = 3, 5
@@ -29,8 +31,8 @@ class Design:
     """The design matrix is `held @ makeup` beside `rest`, and the product is never formed.
 
     `held` (ads, words) says which ads have which words, and `makeup` (words, parts) what a word
-    consists of: its runs of `letters`, itself, its kinds and its rarity. `rest` has a column for
-    each row of `rest_terms`. Columns are scaled so that their weights share one prior.
+    consists of: its runs of `letters`, itself, its kinds, its topics and its rarity. `rest` has a
+    column for each row of `rest_terms`. Parts are scaled so that their weights share one prior.
     """
 
     words: list[str]
@@ -65,7 +67,7 @@ class Design:
         return float(_RARITY * parts[-len(_RARITY_STEPS)])
 
 
-def build_design(corpus: Corpus, language_model: str | None = None) -> Design:
+def build_design(corpus: Corpus, seed: int, language_model: str | None = None) -> Design:
     stream = corpus.stream
     known = set(stream.words)
     words = [*stream.words, *sorted({word for kind in _kinds() for word in kind} - known)]
@@ -77,7 +79,8 @@ def build_design(corpus: Corpus, language_model: str | None = None) -> Design:
     shared = np.flatnonzero((shares != 0).T @ used.astype(int) > 1)
     index = pd.Index(words, dtype=object)
     kinds = sparse.csr_array(np.column_stack([index.isin(kind) for kind in _kinds()]))
-    users = _units_holding(corpus, held)
+    holders = _units_holding(corpus, held)
+    topics, users = topic_vectors(holders, seed), holders.sum(axis=1)
     # A brand's own words borrow nothing: only a comparison within the brand can give them weight.
     borrows = sparse.diags_array(1.0 - owned(corpus, held))
 
@@ -88,6 +91,7 @@ def build_design(corpus: Corpus, language_model: str | None = None) -> Design:
             LETTERS * borrows @ shares[:, shared],
             sparse.eye_array(len(words)),
             _KIND * borrows @ kinds,
+            _TOPIC * borrows @ topics,
             _RARITY * borrows @ rarity,
         ]
         return sparse.hstack(blocks, format="csr")
@@ -113,11 +117,12 @@ def owned(corpus: Corpus, columns: sparse.sparray) -> np.ndarray:
         minor = np.bincount(codes)[codes] < _LARGEST_OWNER * len(codes)
         most = (columns.T @ one_hot(codes, minor.astype(float))).max(axis=1).toarray()
         found |= most >= _OWNED_SHARE * ads
-    return found & (_units_holding(corpus, columns) >= _OWNED_UNITS)
+    return found & (_units_holding(corpus, columns).sum(axis=1) >= _OWNED_UNITS)
 
 
-def _units_holding(corpus: Corpus, columns: sparse.sparray) -> np.ndarray:
-    return np.diff((columns.T @ one_hot(units(corpus))).tocsr().indptr)
+def _units_holding(corpus: Corpus, columns: sparse.sparray) -> sparse.csr_array:
+    """0 or 1, shape (columns, units)."""
+    return (columns.T @ one_hot(units(corpus))).tocsr().sign()
 
 
 def _rest(corpus: Corpus, language_model: str | None) -> tuple[sparse.csr_array, pd.DataFrame]:

@@ -32,7 +32,7 @@ def fit_draft_model(
     most = MOST_TOKENS if language_model is None else MOST_EMBEDDED_TOKENS
     sample = _part(corpus, _sample(corpus, most, seed))
     progress(0.15, "Reading the ads" + " with the language model" * (language_model is not None))
-    design = build_design(sample, language_model)
+    design = build_design(sample, seed, language_model)
     rows = _sample(sample, MOST_TRIAL_TOKENS, seed)
     trial = run_trial(_part(sample, rows), design.take(rows), seed, progress.part(0.3, 0.85))
 
@@ -40,12 +40,13 @@ def fit_draft_model(
     clear = replace(clear, weight=trial.trust * clear.weight)
     ridge = Ridge.of(sample, design, clear.offset(sample))
     weights = ridge.own(ridge.solve(trial.scale, ridge.excess))
-    new_word = (1 + LETTERS**2) * trial.cautious_scale**2 + clear.rare_word_variance(corpus)
+    weights, clear = trial.slope * weights, replace(clear, weight=trial.slope * clear.weight)
+    new_word = (1 + LETTERS**2) * trial.scale**2 + clear.rare_word_variance(corpus)
     return DraftModel(
         terms=_merged(corpus, _dense_terms(ridge, weights, trial), clear.terms(corpus)),
         findings=findings(corpus),
         new_word_weight=design.new_word_weight(design.split(weights)[0]),
-        new_word_variance=max(new_word, _LEAST_NEW_WORD_VARIANCE),
+        new_word_variance=max(new_word, ridge.undetectable_variance, _LEAST_NEW_WORD_VARIANCE),
         ad_variance=trial.ad_variance,
         rate=float(corpus.outcome.values[:, 0].sum() / corpus.outcome.trials.sum()),
         accuracy=trial.accuracy,
@@ -55,7 +56,8 @@ def fit_draft_model(
 
 def _merged(corpus: Corpus, dense: pd.DataFrame, clear: pd.DataFrame) -> pd.DataFrame:
     terms = pd.concat([clear, dense]).groupby(["kind", "key"], as_index=False, sort=False)
-    terms = terms.agg({"weight": "sum", "variance": "sum", "mean": "first"})
+    # Both parts doubt one and the same sum, so their variances do not add up.
+    terms = terms.agg({"weight": "sum", "variance": "max", "mean": "first"})
     terms = terms.sort_values("kind", key=lambda kinds: kinds.map(KINDS.index), kind="stable")
     used = np.zeros(len(corpus.stream.words) + 1, dtype=bool)  # The last entry serves BREAK.
     used[corpus.stream.ids] = True
@@ -71,9 +73,10 @@ def _dense_terms(ridge: Ridge, weights: np.ndarray, trial: Trial) -> pd.DataFram
     """
     design = ridge.design
     parts, rest = design.split(weights)
-    part_spreads, rest_spreads = design.split(design.spreads(trial.cautious_scale))
+    part_spreads, rest_spreads = design.split(design.spreads(trial.scale))
     word_information, rest_information = ridge.information
     word_prior = design.makeup_in_drafts.power(2) @ part_spreads**2
+    word_prior = np.maximum(word_prior, ridge.undetectable_variance)
     words = {
         "kind": "word",
         "key": design.words,

@@ -15,6 +15,10 @@ from textattr.effects.poisson import fit_poisson
 _TOLERANCE, _MOST_STEPS = 2e-3, 150
 # The prior standard deviation of a crossed confounder's columns, which leaves them free.
 _FREE = 10.0
+# With no comparable ads at all, a word is taken to be worth up to about 12% either way.
+_LEAST_INFORMATION = 400.0
+# A variance of this many standard errors is missed by a 5% test one time in twenty.
+_MISSED_ERRORS = 3.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,7 @@ class Ridge:
 
     @cached_property
     def dispersion(self) -> float:
-        residuals = np.sqrt(self.absorbed.weights) * self._centred(self.excess)
+        residuals = self.standardised(self.excess)
         return max(float(divide(residuals @ residuals, self.freedom.sum())), 1e-3)
 
     @cached_property
@@ -56,6 +60,15 @@ class Ridge:
         return within(self.design.held) / self.dispersion, within(
             self.design.rest
         ) / self.dispersion
+
+    @cached_property
+    def undetectable_variance(self) -> float:
+        """How much words' effects could vary and still be missed in these ads.
+
+        Intervals allow for it, so that too few ads never pass for proof that words do nothing.
+        """
+        words = self.information[0]
+        return float(_MISSED_ERRORS * np.sqrt(2 / max(words @ words, _LEAST_INFORMATION**2)))
 
     def solve(
         self, scale: float, target: np.ndarray, start: np.ndarray | None = None
@@ -89,7 +102,10 @@ class Ridge:
 
     def errors(self, solution: np.ndarray, target: np.ndarray) -> np.ndarray:
         """What the solution and the groups' levels leave of the target, weighed for squaring."""
-        return np.sqrt(self.absorbed.weights) * self._centred(target - self._fitted(solution))
+        return self.standardised(target - self._fitted(solution))
+
+    def standardised(self, values: np.ndarray) -> np.ndarray:
+        return np.sqrt(self.absorbed.weights) * self._centred(values)
 
     def _fitted(self, solution: np.ndarray) -> np.ndarray:
         own = self.own(solution)

@@ -19,21 +19,21 @@ SCALES = np.array([0.002, 0.008, 0.017, 0.028, 0.042, 0.07, 0.12])
 _FOLDS, _ENOUGH_HELD_OUT, _ENOUGH_TOKENS = 5, 8_000, 160_000
 # A scale whose held-out log-likelihood is this far below the best ends the search.
 _CLEARLY_WORSE = 3.0
-# Before any test, the clear effects are trusted in full, give or take this much.
-_DOUBT = 0.3
+# Before any test, the trust and the slope are taken to be 1, give or take these.
+_TRUST_DOUBT, _SLOPE_DOUBT = 0.5, 0.15
 
 
 @dataclass(frozen=True)
 class Trial:
     """`trust`, from 0 to 1, multiplies the clear effects. It is low where every word counts.
 
-    `scale` is the best guess at the scale. `cautious_scale` allows for what the data cannot rule
-    out, so that too little data does not pass for certainty that words do nothing.
+    `scale` is the prior standard deviation of a word's own weight. `slope` multiplies all weights,
+    so that the scale can be the one that ranks best while lifts still have the right size.
     """
 
     trust: float
+    slope: float
     scale: float
-    cautious_scale: float
     ad_variance: float | None
     accuracy: Accuracy | None
 
@@ -49,16 +49,48 @@ class _Fold:
         self._solutions: list[np.ndarray | None] = [None, None]
 
     def attempt(self, scale: float) -> np.ndarray:
-        """Shape (2, 2, held-out ads): standardised errors and scores, each at full trust and as
-        the change on to no trust. The fit is linear, so every trust between follows from these."""
+        """Shape (3, 2, held-out ads): standardised errors, standardised scores and scores.
+
+        Each is given at full trust, and as the change from there to no trust. The fit is linear,
+        so every trust between follows from these.
+        """
         rows = []
         for part, target in enumerate([self.trained.excess, self._offset]):
             solution = self.trained.solve(scale, target, self._solutions[part])
             self._solutions[part] = solution
             scores = self.trained.design.times(self.trained.own(solution))
             scores += -self._offset if part else self._offset
-            rows.append([self.tested.errors(solution, target), scores])
+            rows.append(
+                [self.tested.errors(solution, target), self.tested.standardised(scores), scores]
+            )
         return np.swapaxes(rows, 0, 1)[..., self.held_out]
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    """One scale at its best trust and slope. `loss` is a negative log-likelihood."""
+
+    trust: float
+    slope: float
+    scores: np.ndarray
+    squared_errors: float
+    loss: float
+
+    @classmethod
+    def best(
+        cls, errors: np.ndarray, signal: np.ndarray, scores: np.ndarray, dispersion: float
+    ) -> "_Attempt":
+        def step(error: np.ndarray, change: np.ndarray, doubt: float) -> float:
+            return float(-error @ change / (change @ change + dispersion / doubt**2))
+
+        trust = float(np.clip(1 - step(errors[0], errors[1], _TRUST_DOUBT), 0, 1))
+        error, signal, scores = (
+            np.array([1, 1 - trust]) @ each for each in (errors, signal, scores)
+        )
+        slope = float(np.clip(1 - step(error, signal, _SLOPE_DOUBT), 0.3, 1.1))
+        squared_errors = float(np.sum((error + (1 - slope) * signal) ** 2))
+        loss = (squared_errors / dispersion + ((1 - slope) / _SLOPE_DOUBT) ** 2) / 2
+        return cls(trust, slope, scores, squared_errors, loss)
 
 
 def run_trial(corpus: Corpus, design: Design, seed: int, progress: Progress) -> Trial:
@@ -71,42 +103,31 @@ def run_trial(corpus: Corpus, design: Design, seed: int, progress: Progress) -> 
         if len(np.unique(corpus.outcome.shares[fold_of != name, 0])) > 1:
             folds.append(_Fold(corpus, design, fold_of == name))
     if not folds:
-        return Trial(1.0, SCALES[2], SCALES[-2], _ad_variance(corpus, [], 0.0), None)
+        return Trial(1.0, 1.0, SCALES[2], _ad_variance(corpus, [], 0.0), None)
 
     dispersion = float(np.mean([fold.trained.dispersion for fold in folds]))
-    tried: list[tuple[float, float, np.ndarray]] = []
+    tried: list[_Attempt] = []
     for step, scale in enumerate(SCALES):
         progress(0.5 + 0.5 * step / len(SCALES), "Choosing how far to trust single words")
-        errors, scores = np.concatenate([fold.attempt(scale) for fold in folds], axis=2)
-        distrust = -errors[0] @ errors[1] / (errors[1] @ errors[1] + dispersion / _DOUBT**2)
-        mix = np.array([1, np.clip(distrust, 0, 1)])
-        tried.append((np.sum((mix @ errors) ** 2), 1 - mix[1], mix @ scores))
-        if tried[-1][0] - min(each[0] for each in tried) > 2 * _CLEARLY_WORSE * dispersion:
+        results = np.concatenate([fold.attempt(scale) for fold in folds], axis=2)
+        tried.append(_Attempt.best(*results, dispersion=dispersion))
+        if tried[-1].loss - min(each.loss for each in tried) > _CLEARLY_WORSE:
             break
     # Scales are averaged by their likelihood, which is steadier than picking the winner.
-    belief = special.softmax([-each[0] / (2 * dispersion) for each in tried])
-    scales = SCALES[: len(tried)]
+    belief, scales = special.softmax([-each.loss for each in tried]), SCALES[: len(tried)]
     scale = float(np.exp(belief @ np.log(scales)))
-    squared_errors, trust, held_out_scores = tried[np.abs(np.log(scales / scale)).argmin()]
+    chosen = tried[np.abs(np.log(scales / scale)).argmin()]
 
     scores = np.full(len(corpus), np.nan)
-    scores[np.concatenate([np.flatnonzero(fold.held_out) for fold in folds])] = held_out_scores
+    scores[np.concatenate([np.flatnonzero(fold.held_out) for fold in folds])] = chosen.scores
     groups = cross(evidence(corpus).controls.groups, fold_of)
     return Trial(
-        trust=float(trust),
+        trust=chosen.trust,
+        slope=chosen.slope,
         scale=scale,
-        cautious_scale=_largest_plausible(scales, belief),
-        ad_variance=_ad_variance(corpus, [fold.tested for fold in folds], squared_errors),
+        ad_variance=_ad_variance(corpus, [fold.tested for fold in folds], chosen.squared_errors),
         accuracy=pair_accuracy(corpus, scores, groups, int(np.sum(~folds[0].held_out)), seed),
     )
-
-
-def _largest_plausible(scales: np.ndarray, belief: np.ndarray) -> float:
-    """Where the log-likelihood has fallen from its peak by what a 95% interval allows."""
-    peak = int(belief.argmax())
-    fall = np.maximum.accumulate(np.log(belief[peak] / np.maximum(belief[peak:], 1e-300)))
-    # Near its peak the fall is quadratic in the scale, so its root can be interpolated.
-    return float(np.interp(special.ndtri(0.975), np.sqrt(2 * fall), scales[peak:]))
 
 
 def _ad_variance(corpus: Corpus, tested: list[Ridge], squared_errors: float) -> float | None:
