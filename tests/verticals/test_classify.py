@@ -93,7 +93,7 @@ def test_awkward_advertisers_each_get_a_row_and_a_reason(shops):
         *[("stranger", "zzz", 4), ("torn", "mortgage", 3), ("alone", "flights", 2)],
     )
     more = [("torn", "Retail"), ("TORN", "Finance"), ("alone", "Travel"), ("gone", "Retail")]
-    rows = [*labels.items(), *more, ("r1", " retail ")]
+    rows = [*labels.items(), *more, ("r1", " retail. ")]
     result = classify(spend, pd.DataFrame(rows, columns=["Advertiser", "Industry"]))
     table = result.table.set_index("advertiser")
     assert set(table.index) == set(spend["advertiser"])
@@ -193,7 +193,7 @@ def test_the_command_gives_the_librarys_result(result, tmp_path, capsys):
     assert main([*command, f"--out={tmp_path}/v.csv", f"--report={tmp_path}/r.xlsx"]) == 0
     columns = ["advertiser", "vertical", "confidence"]
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "v.csv")[columns], result.table[columns])
-    assert len(pd.read_excel(tmp_path / "r.xlsx", "Doubtful labels", engine="calamine")) == len(
+    assert len(pd.read_excel(tmp_path / "r.xlsx", "Doubtful labels", engine="openpyxl")) == len(
         result.suspects
     )
     assert "five-fold" in capsys.readouterr().out

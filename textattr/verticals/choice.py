@@ -1,6 +1,8 @@
 """Which recipe to use: the one asked for, or the best by cross-validation."""
 
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,8 @@ from textattr.verticals.models import MAX_COMPONENTS, MODELS, Recipe
 from textattr.verticals.training import HOLD_OUT, Trainer, Trial
 
 AUTO = "auto"
-# Past this many weights softmax is slow, and the SVM does as well.
-_MOST_SOFTMAX_WEIGHTS = 1_000_000
+# With more verticals than this, further trials take minutes for little gain.
+_MOST_FOR_RIVALS = 50
 
 
 def check_request(model: str, features: str | None, components: float | None) -> None:
@@ -55,15 +57,28 @@ def recipe_for(
 def choose(
     trainer: Trainer, model: str, features: str | None, components: float | None, progress: Progress
 ) -> tuple[Trial, pd.DataFrame]:
-    """The trial to use, and a table of all that were run. The hold-out has no say in the choice."""
+    """The trial to use, and a table of all that were run. The hold-out's errors do not count."""
     space, deciding = trainer.space, trainer.folds != HOLD_OUT
-    trials: list[Trial] = []
+    rows: list[dict[str, Any]] = []
+    leader: list[Trial] = []  # Only the best so far is kept: each trial holds five models.
 
     def run(recipes: list[Recipe], start: float, end: float) -> Trial:
-        steps = np.linspace(start, end, len(recipes) + 1)
-        for index, recipe in enumerate(recipes):
-            trials.append(trainer.cross_validate(recipe, progress.part(*steps[index : index + 2])))
-        return min(trials, key=lambda trial: trainer.mistakes(trial)[deciding].sum())
+        steps = pairwise(np.linspace(start, end, len(recipes) + 1).tolist())
+        for recipe, step in zip(recipes, steps, strict=True):
+            trial = trainer.cross_validate(recipe, progress.part(*step))
+            mistakes = trainer.mistakes(trial)
+            if all(mistakes[deciding].mean() < row["choice_error"] for row in rows):
+                leader[:] = [trial]
+            rows.append(
+                {
+                    "model": recipe.model,
+                    "features": "+".join(recipe.features),
+                    "strength": np.nan if recipe.model == "naive-bayes" else recipe.strength,
+                    "choice_error": mistakes[deciding].mean(),
+                    "error": mistakes.mean(),
+                }
+            )
+        return leader[0]
 
     if model != AUTO:
         best = run([recipe_for(space, model, features, components)], 0, 1)
@@ -74,21 +89,10 @@ def choose(
         if features is None and space.has_table:
             sets.append(tuple(space.categories.columns))
         best = run([replace(wide, features=kinds) for kinds in sets], 0, 0.4)
-        rivals = [replace(best.recipe, strength=5 * wide.strength)]
-        if best.models[0].linear.weights.size <= _MOST_SOFTMAX_WEIGHTS:
+        rivals = []
+        if trainer.y.max() < _MOST_FOR_RIVALS:
+            rivals.append(replace(best.recipe, strength=5 * wide.strength))
             rivals.append(recipe_for(space, "softmax", "+".join(best.recipe.features)))
         best = run([*rivals, recipe_for(space, "naive-bayes", features)], 0.4, 1)
-    table = pd.DataFrame(
-        {
-            "model": [trial.recipe.model for trial in trials],
-            "features": ["+".join(trial.recipe.features) for trial in trials],
-            "strength": [
-                np.nan if trial.recipe.model == "naive-bayes" else trial.recipe.strength
-                for trial in trials
-            ],
-            "choice_error": [trainer.mistakes(trial)[deciding].mean() for trial in trials],
-            "error": [trainer.mistakes(trial).mean() for trial in trials],
-            "chosen": [trial is best for trial in trials],
-        }
-    )
-    return best, table
+    table = pd.DataFrame(rows)
+    return best, table.assign(chosen=table.index == table["choice_error"].idxmin())

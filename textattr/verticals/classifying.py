@@ -64,9 +64,10 @@ class Inputs:
         reading = reading or Reading()
         cluster.check(scheduler)
         self.labels = read_labels(labels, reading.label_columns)
-        self.categories, self._notes = (
-            (None, []) if categories is None else read_categories(categories)
-        )
+        self.categories: pd.DataFrame | None = None
+        self._notes: list[str] = []
+        if categories is not None:
+            self.categories, self._notes = read_categories(categories)
         beside = [
             Path(s).resolve() for s in (labels, categories) if isinstance(s, str | os.PathLike)
         ]

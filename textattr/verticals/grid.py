@@ -57,8 +57,8 @@ def run_grid(
     if AUTO in models or not models:
         raise InputError("The grid compares named models. Give some, such as naive-bayes,softmax.")
     for model in models:
-        for days in windows or WINDOWS:
-            Settings(model=model, days=days)  # Refuses a wrong one before the long work.
+        for window in windows or WINDOWS:
+            Settings(model=model, days=window)  # Refuses a wrong one before the long work.
     spans: Sequence[int | None] = windows or (
         WINDOWS if len(inputs.log.ages(progress.part(0, 0.05))) else [None]
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from textattr.verticals import names
 from textattr.verticals.columns import EXPECTED, find_levels, find_role
 from textattr.verticals.totals import Spend
 
-LabelSource = pd.DataFrame | pd.Series | Mapping[str, str] | Source
+LabelSource: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, str] | Source
 
 LEVELS = 3
 MAX_VERTICALS = 1000

@@ -1,5 +1,6 @@
 """The classifiers. Each is linear in its features, so that one routine can explain them all."""
 
+import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from textattr.verticals.stepwise import stepwise_aic
 MAX_COMPONENTS = 400
 # Up to this many features the covariance matrix is quick to decompose whole.
 _NARROW = 1500
+# The SVM solver has one random generator for all threads, so two fits at once would not repeat.
+_LIBLINEAR = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,10 @@ def softmax(
 def svm(x: sparse.csr_array, y: np.ndarray, recipe: Recipe, progress: Progress = SILENT) -> Linear:
     from sklearn.svm import LinearSVC
 
-    # The primal solver draws no random numbers; the dual one shares a generator between threads.
-    return _from_sklearn(LinearSVC(C=recipe.strength, dual=False, tol=1e-2), x, y)
+    with _LIBLINEAR:
+        return _from_sklearn(
+            LinearSVC(C=recipe.strength, dual=True, tol=0.05, random_state=0), x, y
+        )
 
 
 def softmax_pca(

@@ -16,11 +16,11 @@ def tidy(names: pd.Series) -> pd.Series:
 
 
 def key(names: pd.Series) -> pd.Series:
-    """What names are matched by: letter case, spacing and Unicode form do not count."""
+    """What names are matched by: not letter case, spacing, Unicode form or a last full stop."""
     text = names.astype("str").fillna("")
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC")
-    return tidy(text).str.lower()
+    return _replace(tidy(text), r"\.$", r"([^.])\.$", r"\1").str.lower()
 
 
 def keyword_key(keywords: pd.Series) -> pd.Series:

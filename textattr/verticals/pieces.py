@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 from urllib.parse import unquote
 
 import numpy as np
@@ -19,13 +19,13 @@ from textattr.errors import InputError
 from textattr.reading import Source, Table, Upload, read_table
 from textattr.reading.cells import Grid, as_text
 
-LogSource = pd.DataFrame | Source | Sequence[Source]
+LogSource: TypeAlias = pd.DataFrame | Source | Sequence[Source]
 
 BLOCK_BYTES = 16_000_000
 BLOCK_ROWS = 400_000
 _HEAD_BYTES = 1 << 18
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
-_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".gz", ".zip")
+_SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".gz", ".zip")
 _UNITS = {b"\xff\xfe": "<u2", b"\xfe\xff": ">u2"}  # UTF-16, as Google Ads exports it.
 
 
@@ -116,7 +116,8 @@ def cut(source: LogSource, expect: Sequence[str], skip: Collection[Path] = ()) -
 
 def partition_values(name: str) -> dict[str, str]:
     """The columns that a partitioned folder keeps in its paths, as in date=2026-03-01/part-0."""
-    return dict(map(unquote, part.split("=", 1)) for part in name.split("/")[:-1] if "=" in part)
+    folders = (folder.partition("=") for folder in name.split("/")[:-1])
+    return {unquote(column): unquote(value) for column, sign, value in folders if sign}
 
 
 def _parts(folder: Path) -> list[Path]:
@@ -125,6 +126,7 @@ def _parts(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if path.suffix.lower() in _SUFFIXES
         and path.is_file()
+        and path.stem.lower() != "readme"
         and not any(part.startswith((".", "_", "~$")) for part in path.relative_to(folder).parts)
     )
 

@@ -115,7 +115,7 @@ def finish(totals: Totals) -> Spend:
         )
     if len(respelled):
         notes.append(
-            "Names that differ from another only in letter case count as one advertiser: "
+            "Names that differ only in letter case or a last full stop count as one advertiser: "
             f"{listed(respelled, 3)}."
         )
     advertisers = pd.Index(usual["name"], name="advertiser")

@@ -1,5 +1,7 @@
 """The evidence behind the verticals: tests, keywords, doubtful labels and other models."""
 
+from functools import partial
+
 import streamlit as st
 
 from textattr.plots import verticals as plots
@@ -123,7 +125,8 @@ def models_panel(done: work.Done, stem: str) -> None:
         model=[MODELS[name].title for name in tried["model"]],
         features=[describe_features(kinds.split("+")) for kinds in tried["features"]],
     )
-    config, share = st.column_config, {"format": "percent", "step": 0.001}
+    config = st.column_config
+    share = partial(config.NumberColumn, format="percent", step=0.001)
     columns = {
         "chosen": config.CheckboxColumn("In use"),
         "model": config.TextColumn("Model"),
@@ -131,10 +134,10 @@ def models_panel(done: work.Done, stem: str) -> None:
         "strength": config.NumberColumn(
             "Strength", help="Higher follows your labels more closely."
         ),
-        "choice_error": config.NumberColumn(
-            "Error for choosing", help="Five-fold, without the hold-out. The lowest wins.", **share
+        "choice_error": share(
+            "Error for choosing", help="Five-fold, without the hold-out. The lowest wins."
         ),
-        "error": config.NumberColumn("Error", help="Five-fold, on all your labels.", **share),
+        "error": share("Error", help="Five-fold, on all your labels."),
     }
     st.dataframe(tried[list(columns)], hide_index=True, column_config=columns, placeholder="")
     _grid(done, stem)
