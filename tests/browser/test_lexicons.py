@@ -39,7 +39,7 @@ def test_exports_hold_what_is_on_screen_and_users_text_stays_text(app):
 
     rows = pd.DataFrame(json.loads(app.download("JSON")))
     assert sorted(rows["phrase"]) == sorted(charted(app).all_text_contents())
-    sheet = pd.read_excel(io.BytesIO(app.download("Excel")), engine="calamine")
+    sheet = pd.read_excel(io.BytesIO(app.download("Excel")), engine="openpyxl")
     pd.testing.assert_frame_equal(sheet[["phrase", "lift"]], rows[["phrase", "lift"]])
     as_csv = pd.read_csv(io.BytesIO(app.download("CSV")))
     assert as_csv["phrase"].str.removeprefix("'").tolist() == rows["phrase"].tolist()
