@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
-HOSTILE = "<b>bold</b> <img src=x onerror=alert(1)> $49 to $120 **star** :smile: [a](b) www.a.test -> a@b.test :red[x]"
+HOSTILE = (
+    "<b>bold</b> <img src=x onerror=alert(1)> $49 to $120 **star** :smile: [a](b) "
+    "www.a.test -> a@b.test :red[x]"
+)
 _NOUNS = ["boots", "coats", "hats", "bags", "belts", "socks", "shirts", "scarves"]
 _FILLERS = ["new", "warm", "plain", "classic", "soft", "light", "daily", "simple", "fine", "neat"]
 
