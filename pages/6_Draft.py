@@ -6,7 +6,7 @@ from textattr.drafts.limits import platforms
 from textattr.ui.draft.entry import enter_drafts
 from textattr.ui.draft.planner import plan_test
 from textattr.ui.draft.results import score, show_results
-from textattr.ui.draft.scorer import ready_scorer
+from textattr.ui.draft.scorer import drop_unfinished_embeddings, ready_scorer
 from textattr.ui.runs import pick_run, require_run, unsaved_notice
 from textattr.ui.shell import page, showing_errors
 from textattr.ui.text import md
@@ -24,6 +24,7 @@ with page("Draft", "Score new copy against what has worked, and see what to chan
         embeddings = st.toggle(
             "Also use a language model",
             key="draft-embeddings",
+            on_change=drop_unfinished_embeddings,
             persist_state="session",
             help="It lets a new word borrow from words of a similar meaning, and can rank a little "
             "better. It is downloaded on first use (90 MB), takes a minute or two to read your "

@@ -41,7 +41,7 @@ class _Axis:
     @property
     def ticks(self) -> list[float]:
         span = self.high - self.low
-        step = next((step for step in _TICK_STEPS if span / step <= 5), span)
+        step = next((step for step in _TICK_STEPS if span / step <= 4.4), span)
         steps = range(int(np.ceil(self.low / step)), int(self.high // step) + 1)
         return [index * step for index in steps]
 

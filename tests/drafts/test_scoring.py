@@ -22,6 +22,7 @@ def test_drafts_keep_their_order_index_and_other_columns(run):
     scored = score_drafts(run, drafts)
     assert scored.index.tolist() == [9, 9, 3, 1, 0]
     assert scored["score (given)"].tolist() == list(range(5))
+    assert score_drafts(run, scored).columns.is_unique
     assert scored["rank"].tolist() == [4, 1, 2, pd.NA, 2]
     assert scored["drop"].tolist() == ["click here", "", "", "", ""]
     assert scored["note"].tolist() == ["", "", "", table.NO_TEXT, ""]

@@ -60,7 +60,7 @@ def pair_accuracy(
     apart = unit[first] != unit[second]
     errors = np.append(right, right[apart]) - share
     sums = np.bincount(np.append(unit[first], unit[second][apart]), errors)
-    variance = max(sums @ sums / len(first), 0.25) / len(first)
+    variance = max(float(sums @ sums) / len(first), 0.25) / len(first)
     # Folds that train on each other's ads share their luck too, which can double the variance.
     variance *= 1 + np.clip((len(rows) + trained_on - len(corpus)) / max(trained_on, 1), 0, 1)
     quantile = special.stdtrit(max(len(np.union1d(unit[first], unit[second])) - 1, 1), 0.975)

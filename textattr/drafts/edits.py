@@ -94,6 +94,6 @@ def _similar(corpus: Corpus, words: list[str]) -> np.ndarray:
     columns = index.words.get_indexer(np.array(words, dtype=object))
     columns = columns[columns >= 0]
     likeness = index.vectors[:, columns] @ index.rarity[columns]
-    count = min(_SIMILAR_ADS, np.count_nonzero(likeness))
+    count = min(_SIMILAR_ADS, int(np.count_nonzero(likeness)))
     closest = np.argpartition(-likeness, count - 1)[:count]
     return index.rows[closest[np.argsort(-likeness[closest], kind="stable")]]

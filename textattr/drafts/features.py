@@ -43,8 +43,8 @@ def common_pairs(stream: TokenStream, least: int) -> tuple[list[Phrase], sparse.
     codes, keys = pd.factorize(np.roll(ids, 1) * len(words) + ids)
     matrix = presence(stream, codes, len(keys))
     kept = np.flatnonzero(np.bincount(matrix.indices, minlength=len(keys)) >= least)
-    pairs = [(words[key // len(words)], words[key % len(words)]) for key in keys[kept].tolist()]
-    return pairs, matrix[:, kept]
+    pairs = (divmod(key, len(words)) for key in keys[kept].tolist())
+    return [(words[first], words[second]) for first, second in pairs], matrix[:, kept]
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,7 +126,7 @@ class DraftModel:
         # A word's weight at the edge of a line is left out, since a map knows no edges.
         tokens = [split_key(key) for key in terms["key"].tolist()]
         inner = np.array([EDGE not in phrase for phrase in tokens], dtype=bool)
-        values = terms["weight"].to_numpy(dtype=np.float32)[inner, None] * np.float32([1, -1])
+        values = np.outer(terms["weight"][inner], [1, -1])
         sides = classes if len(classes) == 2 else (classes[0], "other")
         return Importance([each for each in tokens if EDGE not in each], values, sides, LOG_ODDS)
 

@@ -76,8 +76,13 @@ def score_table(
         scored["over_limit"] = (
             np.maximum(np.column_stack(counts) - limits, 0).sum(axis=1).astype(int)
         )
-    kept = drafts.rename(columns={name: f"{name} (given)" for name in scored.columns})
+    taken = {*drafts.columns, *scored.columns}
+    kept = drafts.rename(columns={name: _free_name(name, taken) for name in scored.columns})
     return pd.concat([kept, scored.set_axis(drafts.index)], axis=1)
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    return _free_name(f"{name} (given)", taken) if name in taken else name
 
 
 def _scores(model: DraftModel, text: pd.DataFrame, baseline: str | None) -> pd.DataFrame:

@@ -77,16 +77,12 @@ class _Attempt:
     loss: float
 
     @classmethod
-    def best(
-        cls, errors: np.ndarray, signal: np.ndarray, scores: np.ndarray, dispersion: float
-    ) -> "_Attempt":
+    def best(cls, results: np.ndarray, dispersion: float) -> "_Attempt":
         def step(error: np.ndarray, change: np.ndarray, doubt: float) -> float:
             return float(-error @ change / (change @ change + dispersion / doubt**2))
 
-        trust = float(np.clip(1 - step(errors[0], errors[1], _TRUST_DOUBT), 0, 1))
-        error, signal, scores = (
-            np.array([1, 1 - trust]) @ each for each in (errors, signal, scores)
-        )
+        trust = float(np.clip(1 - step(results[0, 0], results[0, 1], _TRUST_DOUBT), 0, 1))
+        error, signal, scores = np.array([1, 1 - trust]) @ results
         slope = float(np.clip(1 - step(error, signal, _SLOPE_DOUBT), 0.3, 1.1))
         squared_errors = float(np.sum((error + (1 - slope) * signal) ** 2))
         loss = (squared_errors / dispersion + ((1 - slope) / _SLOPE_DOUBT) ** 2) / 2
@@ -110,7 +106,7 @@ def run_trial(corpus: Corpus, design: Design, seed: int, progress: Progress) -> 
     for step, scale in enumerate(SCALES):
         progress(0.5 + 0.5 * step / len(SCALES), "Choosing how far to trust single words")
         results = np.concatenate([fold.attempt(scale) for fold in folds], axis=2)
-        tried.append(_Attempt.best(*results, dispersion=dispersion))
+        tried.append(_Attempt.best(results, dispersion))
         if tried[-1].loss - min(each.loss for each in tried) > _CLEARLY_WORSE:
             break
     # Scales are averaged by their likelihood, which is steadier than picking the winner.

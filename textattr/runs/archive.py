@@ -36,7 +36,8 @@ def parquet(table: pa.Table) -> bytes:
 def write_archive(file: BinaryIO, manifest: Manifest, members: Mapping[str, bytes]) -> None:
     """Parquet packs itself and weights do not pack, so the zip only stores and checksums."""
     with zipfile.ZipFile(file, "w") as archive:
-        for name, data in {MANIFEST: manifest.model_dump_json(indent=1), **members}.items():
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for name, data in members.items():
             archive.writestr(name, data)
 
 

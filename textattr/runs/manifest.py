@@ -4,11 +4,11 @@ These classes are the format. They change only by gaining optional fields, and a
 (and keeps) fields that it does not know.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-FORMAT = "textattr-run"
+FORMAT: Final = "textattr-run"
 VERSION = 1
 LONGEST_NAME = 200
 

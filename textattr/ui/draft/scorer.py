@@ -18,6 +18,9 @@ from textattr.ui.dataset import Dataset
 from textattr.ui.widgets import in_background
 from textattr.ui.workspace import HeldRun
 
+# A job each, so that switching the language model off and on again fits nothing twice.
+_PLAIN, _WITH_EMBEDDINGS = "draft-model", "draft-model-embeddings"
+
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
@@ -36,10 +39,16 @@ def ready_scorer(held: HeldRun, embeddings: bool) -> Scorer | None:
     def work(job: Job[Scorer]) -> Scorer:
         return _prepare(held, data, embeddings, job.progress)
 
-    # A slot each, so that switching the language model off and on again fits nothing twice.
-    slot = "draft-model" + "-embeddings" * embeddings
+    slot = _WITH_EMBEDDINGS if embeddings else _PLAIN
     inputs = held.fingerprint, held.settings.ngrams, held.settings.seed
     return in_background(slot, inputs, work, "Learning to rank drafts")
+
+
+def drop_unfinished_embeddings() -> None:
+    """The switch stops a fit that is under way, and lets one that failed be tried again."""
+    jobs = session.workspace().jobs
+    if _WITH_EMBEDDINGS in jobs and jobs[_WITH_EMBEDDINGS].state != "done":
+        jobs.pop(_WITH_EMBEDDINGS).cancel()
 
 
 def _prepare(held: HeldRun, data: Dataset | None, embeddings: bool, progress: Progress) -> Scorer:
