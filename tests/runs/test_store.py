@@ -34,7 +34,7 @@ def test_runs_are_listed_renamed_and_deleted(store, run):
     first, second = store.save(run), store.save(run, "  Second\ntry ")
     assert [(saved.id, saved.name) for saved in store.list()] == [
         (second, "Second try"),
-        (first, "Lift on data"),
+        (first, "Lift"),
     ]
     before = store.describe(first)
     assert (before.method, before.seed, before.ads) == ("lift", 7, 400)

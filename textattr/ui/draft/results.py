@@ -75,7 +75,7 @@ def _answer(scorer: Scorer, drafts: Drafts, scored: pd.DataFrame, order: np.ndar
         first, yet = (f"{name} ranks first of {len(order):,}, {word}" for word in ("and", "but"))
     accuracy = scorer.model.accuracy
     if accuracy is None or not accuracy.beats_chance:
-        return f"Your data cannot rank drafts yet. As a guess, {first} has {numbers} on {against}."
+        return f"Your data cannot rank drafts yet. A guess for {name} against {against}: {numbers}."
     if best["lift_low"] > 0:
         return f"{first} is predicted to beat {against}: {numbers}."
     if best["lift_high"] < 0:
