@@ -1,7 +1,7 @@
 """The Python interface. The pages and the commands call the same functions as it does."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakValueDictionary
 
 import pandas as pd
@@ -20,7 +20,7 @@ from textattr.text.ngrams import Sizes, parse_sizes
 if TYPE_CHECKING:
     from textattr.evaluation.study import Study
 
-Data = Ads | pd.DataFrame | Source | Sequence[Source]
+Data: TypeAlias = Ads | pd.DataFrame | Source | Sequence[Source]
 _LISTS = ("text", "confounders", "numeric")
 
 # While a run is alive, further runs on its ads share its tokens and its lift analysis.

@@ -109,6 +109,18 @@ def test_a_word_gets_no_credit_for_two_phrases_that_share_it():
     assert lifts(corpus, "free")["q_value"].item() > 0.1
 
 
+def test_a_phrases_lift_includes_what_its_own_words_do():
+    effects = {"fees": -0.3, "no hidden fees": 0.15, "official": 0.3, "official site": 0.3}
+    frame = simulate(4000, effects=effects)
+    frame = frame[
+        frame["headline"].str.count("fees").le(1) & frame["headline"].str.count("off").le(1)
+    ]
+    truth = np.expm1(pd.Series(effects))
+    table = lifts(corpus_of(frame), *effects)
+    assert truth.between(table["lift_low"], table["lift_high"]).all()
+    assert (table["lift_high"] - table["lift_low"] < 0.12).all()
+
+
 def test_an_ads_weight_is_capped_by_the_spread_between_ads():
     corpus = corpus_of(simulate(2000, effects={}, impressions=100_000, noise=0.3))
     assert evidence(corpus).ad_variance == pytest.approx(np.expm1(0.3**2), rel=0.2)

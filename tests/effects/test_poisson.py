@@ -73,6 +73,17 @@ def test_a_column_outside_the_fit_gets_the_estimate_of_a_refit(data):
     assert found.effect[0] == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_column_with_its_parts_gets_the_sum_of_their_coefficients(data):
+    data = data.assign(both=data.x1 * data.x2, alone=data.x1 * (1 - data.x2))
+    noise = Noise(data.brand.to_numpy(), np.ones(len(data)), 1)
+    fit, design = ours(data, ["x1", "both"], ["brand"])
+    summed = estimate(fit, design[:, [1]], noise, np.array([1]), np.array([[True], [False]]))
+    fit, design = ours(data, ["alone", "both"], ["brand"])
+    direct = estimate(fit, design[:, [1]], noise, np.array([1]))
+    assert summed.effect[0] == pytest.approx(fit.effects[1], abs=1e-5)
+    assert summed.error == pytest.approx(direct.error, rel=1e-3)
+
+
 def test_too_many_crossed_levels_are_absorbed_as_combinations(data, monkeypatch):
     monkeypatch.setattr(absorb, "MOST_CROSSED_LEVELS", 5)
     cells = data.assign(cell=data.brand * 12 + data.month)

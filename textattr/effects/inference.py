@@ -51,21 +51,25 @@ class Estimates:
 
 
 def estimate(
-    fit: PoissonFit, columns: sparse.csr_array, noise: Noise, own: np.ndarray
+    fit: PoissonFit,
+    columns: sparse.csr_array,
+    noise: Noise,
+    own: np.ndarray,
+    parts: np.ndarray | None = None,
 ) -> Estimates:
     """Add each column to the fit, alone and in place of its twin, if it has one.
 
     `own` is each column's place in `fit.effects`, or -1. A column that is in the fit is its own
-    twin, so that it gets its own coefficient back.
+    twin, so that it gets its own coefficient back. `parts`, of shape (fit.effects, columns), marks
+    the fit's columns that come with each column, and whose effects count towards its own.
     """
-    columns = columns.astype(float)
-    absorbed = fit.absorbed
+    columns, absorbed = columns.astype(float), fit.absorbed
     cross = absorbed.within_gram(fit.design, columns)
-    slopes, twin = _projections(fit, columns, cross, own)
-    # What the column takes over from its twin; its score adds whatever the fit left.
-    inherited = (cross - fit.gram @ slopes).T @ fit.coefficients
+    scales, slopes, twin = _contrasts(fit, columns, cross, own, parts)
+    # What the column takes over from the fit; its score adds whatever the fit left.
+    inherited = (cross * scales - fit.gram @ slopes).T @ fit.coefficients
     score, information, model_variance, robust_variance, witnesses = _cluster_sums(
-        fit, columns, slopes, noise
+        fit, columns @ sparse.diags_array(scales), slopes, noise
     )
     identified = information > np.maximum(_LEAST_WITHIN * absorbed.squares(columns), 1e-9)
     effect = divide(score + inherited, information)
@@ -89,14 +93,20 @@ def estimate(
     )
 
 
-def _projections(
-    fit: PoissonFit, columns: sparse.csr_array, cross: np.ndarray, own: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's regression on the fit's columns but its twin, and that twin."""
-    first = fit.absorbed.controls.others.shape[1]
-    slopes, twin = fit.solve(cross), np.full(columns.shape[1], -1)
+def _contrasts(
+    fit: PoissonFit,
+    columns: sparse.csr_array,
+    cross: np.ndarray,
+    own: np.ndarray,
+    parts: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Scales, slopes and twins. The outcome's slope on `column * scale - design @ slopes` is the
+    column's estimate. Without parts, that is what the fit's columns but the twin leave of it.
+    """
+    first, count = fit.absorbed.controls.others.shape[1], columns.shape[1]
+    scales, slopes, twin = np.ones(count), fit.solve(cross), np.full(count, -1)
     if len(slopes) == first:
-        return slopes, twin
+        return scales, slopes, twin
     left = fit.absorbed.within_information(columns) - np.einsum("ij,ij->j", slopes, cross)
     inverse = fit.solve(np.eye(len(slopes))[:, first:])
     variance = np.diag(inverse[first:])
@@ -104,9 +114,21 @@ def _projections(
     closest, most = explained.argmax(axis=0), explained.max(axis=0)
     twins = np.flatnonzero((own >= 0) | (most > TWIN_SHARE * (most + np.maximum(left, 0))))
     twin[twins] = np.where(own >= 0, own, closest)[twins]
-    share = slopes[first + twin[twins], twins] / variance[twin[twins]]
-    slopes[:, twins] -= inverse[:, twin[twins]] * share
-    return slopes, twin
+    left[twins] += explained[twin[twins], twins]
+
+    def without_twins(solved: np.ndarray) -> np.ndarray:
+        share = solved[first + twin[twins], twins] / variance[twin[twins]]
+        solved[:, twins] -= inverse[:, twin[twins]] * share
+        return solved
+
+    slopes = without_twins(slopes)
+    if parts is not None and parts.any():
+        # The sum of the coefficients of the column and its parts, scaled to a slope of its own.
+        shared, left = without_twins(inverse @ parts), np.maximum(left, 1e-9)
+        lead = (1 - (slopes[first:] * parts).sum(axis=0)) / left
+        total = np.maximum(lead**2 * left + (shared[first:] * parts).sum(axis=0), 1e-300)
+        scales, slopes = lead / total, (lead * slopes - shared) / total
+    return scales, slopes, twin
 
 
 def _cluster_sums(

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
 from textattr.corpus import Corpus, per_corpus, units
 from textattr.effects.absorb import divide
 from textattr.effects.evidence import Evidence, class_evidence, evidence
-from textattr.effects.inference import Estimates, Noise, estimate
+from textattr.effects.inference import Noise, estimate
 from textattr.effects.poisson import PoissonFit, fit_poisson
 from textattr.effects.prior import Prior, fit_prior
 from textattr.effects.screen import Screen, candidates, first_screen
@@ -44,9 +44,6 @@ class PhraseEffects:
     tested: np.ndarray
     budget: np.ndarray
     covariates: np.ndarray
-
-    def exact(self, phrases: np.ndarray, columns: sparse.csr_array) -> Estimates:
-        return estimate(self.fit, columns, self.noise, pd.Index(self.selected).get_indexer(phrases))
 
     def q_values(self, p_value: np.ndarray, phrases: np.ndarray) -> np.ndarray:
         """Weighted Benjamini-Hochberg over every phrase tested, not only those on show."""

@@ -14,7 +14,7 @@ _LEAST_LEFT = 0.02
 _RIVAL_SHARE = 0.5
 # Where the data cannot choose, "free shipping" is a safer claim than "shipping", as it holds
 # either way. This is a longer rival's head start for each word, in squared z.
-_HEAD_START = 1.5
+_HEAD_START = 4.0
 
 
 def stepwise(

@@ -1,5 +1,7 @@
 """Lift, interval, q-value and grade for phrases of the corpus, beside their raw results."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -7,11 +9,11 @@ from scipy import sparse
 from textattr.corpus import Corpus
 from textattr.effects.absorb import divide
 from textattr.effects.grades import FINDING_Q, grade
-from textattr.effects.inference import TWIN_SHARE
+from textattr.effects.inference import TWIN_SHARE, estimate
 from textattr.effects.phrases import phrase_effects
 from textattr.effects.screen import column_blocks, ragged
 from textattr.reading import Outcome
-from textattr.text.ngrams import contains
+from textattr.text.ngrams import Vocabulary, contains
 
 # The ads that have one of two phrases must give this z, or the two cannot be told apart.
 _SEPARATING_Z = 2.0
@@ -52,12 +54,17 @@ def phrase_lifts(
     """One row for each column of the corpus in `phrases`, for the class numbered `target`."""
     effects = phrase_effects(corpus)[target]
     columns = corpus.by_phrase[:, phrases].tocsr()
-    found = effects.exact(phrases, columns)
+    # An ad cannot have "no hidden fees" without "fees", so a part is never held fixed.
+    parts = _parts(corpus.vocabulary, effects.selected, phrases)
+    own = pd.Index(effects.selected).get_indexer(phrases)
+    found = estimate(effects.fit, columns, effects.noise, own, parts)
     known = np.isfinite(found.effect)
-    inputs = found.effect[known], found.error[known], effects.covariates[phrases[known]]
+    # The prior is on what a phrase adds to its parts.
+    centre = (effects.fit.effects @ parts)[known]
+    inputs = found.effect[known] - centre, found.error[known], effects.covariates[phrases[known]]
     middle, low, high = np.full((3, len(phrases)), np.nan)
-    middle[known] = effects.prior.mean(*inputs)
-    low[known], high[known] = effects.prior.interval(*inputs)
+    middle[known] = centre + effects.prior.mean(*inputs)
+    low[known], high[known] = centre + np.array(effects.prior.interval(*inputs))
     q_value = effects.q_values(found.p_value, phrases)
     # An interval must not claim a direction that the test does not back.
     low = np.where(q_value > FINDING_Q, np.minimum(low, 0), low)
@@ -72,6 +79,16 @@ def phrase_lifts(
         evidence=grade(middle, q_value, tied_with != "", np.asarray(sign)),
         tied_with=tied_with.astype(str),
     )
+
+
+def _parts(vocabulary: Vocabulary, selected: np.ndarray, phrases: np.ndarray) -> np.ndarray:
+    """Shape (selected, phrases): whether each selected phrase is a shorter run of each phrase."""
+    place = {tokens: index for index, tokens in enumerate(vocabulary.tokens(selected))}
+    parts = np.zeros((len(selected), len(phrases)), dtype=bool)
+    for column, tokens in enumerate(vocabulary.tokens(phrases)):
+        runs = {tokens[start:end] for start, end in combinations(range(len(tokens) + 1), 2)}
+        parts[[place[run] for run in runs - {tokens} if run in place], column] = True
+    return parts
 
 
 def _ties(
