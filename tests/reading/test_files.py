@@ -56,6 +56,11 @@ def test_encodings_and_delimiters(table_of, spell, encoding, delimiter):
     assert cells(table_of(spell(rows, delimiter, encoding))) == [HEADER, *ROWS]
 
 
+@pytest.mark.parametrize("cell", ["送料無料", "Site®", "€49 – “best”™", "🥾", "मुफ़्त"])
+def test_a_tiny_utf8_file_is_never_taken_for_another_encoding(table_of, cell):
+    assert cells(table_of(f"headline,clicks\n{cell},1\n".encode()))[1] == [cell, "1"]
+
+
 @pytest.mark.parametrize("pack", ["gzip", "zip", "xlsx", "parquet", "zipped xlsx"])
 def test_formats_are_told_by_content(table_of, spell, pack):
     text, book = spell([HEADER, *ROWS]), saved(workbook(Ads=[["Title"], [], HEADER, *ROWS]))

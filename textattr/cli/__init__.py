@@ -1,6 +1,9 @@
 """The `textattr` command. Each command imports its libraries only when it runs."""
 
 import argparse
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,6 +32,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The libraries' imports make a million objects that never die. Searching them for garbage,
+    # over and over and again at exit, takes a tenth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # The dense matrices are small. More threads would only spin, and starve any parallel work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         args = build_parser().parse_args(argv)
         args.run(args)

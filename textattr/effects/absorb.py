@@ -18,6 +18,7 @@ from textattr.corpus.families import leaders
 # which controls for more than was asked and never for less.
 MOST_CROSSED_LEVELS = 3_000
 _JITTER = 1e-9
+_DENSE_SHARE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +101,14 @@ class Absorbed:
 
     def within_gram(self, left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray:
         """Dense cross products about the group means."""
-        total = left.T @ (sparse.diags_array(self.weights) @ right)
+        total = (left.T @ (sparse.diags_array(self.weights) @ right)).toarray()
         means = self.means(right)
         left_means = means if left is right else self.means(left)
-        between = left_means.T @ (sparse.diags_array(self._group_weights) @ means)
-        return total.toarray() - between.toarray()
+        weighted = sparse.diags_array(self._group_weights) @ means
+        # A large group holds most phrases, and then a dense product is many times faster.
+        if means.nnz > _DENSE_SHARE * np.prod(means.shape):
+            return total - left_means.toarray().T @ weighted.toarray()
+        return total - (left_means.T @ weighted).toarray()
 
     def gram(self, columns: sparse.csr_array) -> np.ndarray:
         """Dense cross products of what no confounder explains."""

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection
 from itertools import islice
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from textattr.errors import InputError
@@ -25,7 +25,7 @@ from textattr.reading.header import (
 )
 from textattr.reading.layout import Layout, find_layout
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _HEAD_CHARACTERS = 120_000  # under the csv module's limit for one cell
 _BLOCK_BYTES = 1 << 22
 # A cell that is quoted from end to end, or else a line as it stands.
@@ -33,15 +33,14 @@ _LONE_CELL = re.compile(r'(?:"((?:[^"]|"")*+)"|([^\r\n]*))(?:\r\n|\r|\n|\Z)')
 
 
 def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
-    # Ad copy is full of symbols, which the default threshold would take for a wrong encoding.
-    match = from_bytes(
-        data, steps=20, threshold=1.0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    head = "" if match is None else str(match)[:_HEAD_CHARACTERS].lstrip("\ufeff")
-    if match is None or head.count("\0") > len(head) / 20:
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    # Only the start is decoded here, so its last character may be cut. Arrow reads the rest.
+    head = data[: 4 * _HEAD_CHARACTERS].decode(encoding or "ascii", "replace")
+    head = head[:_HEAD_CHARACTERS].lstrip("\ufeff")
+    if encoding is None or head.count("\0") > len(head) / 20:
         raise InputError(f"{name} is not a readable table. Save it as CSV (UTF-8) or as .xlsx.")
-    encoding = match.encoding
-    del match  # frees the decoded copy, since Arrow reads the bytes
     if not re.search(r'[^\s;,|"]', head):
         raise InputError(f"{name} is empty. Export the report again, with its rows.")
     if re.match(r"\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*\")", head, re.IGNORECASE):
