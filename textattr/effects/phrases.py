@@ -151,7 +151,7 @@ def _select(
         selected = working[chosen]
         start = np.concatenate([fit.coefficients[:first], current[selected]])
         fit = fit_poisson(weighed.counts, weighed.controls, columns[:, chosen], start)
-        screen = Screen.of(corpus, fit, weighed.spread)
+        screen = screen.against(corpus, fit)
     return selected, fit, screen
 
 

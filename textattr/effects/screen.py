@@ -31,7 +31,7 @@ def candidates(corpus: Corpus) -> np.ndarray:
     support = corpus.support
     backwards = np.flatnonzero(~ragged(corpus) & (support > 1) & (support < len(corpus)))[::-1]
     marks = np.random.default_rng(0).integers(2**40, size=len(corpus))
-    fingerprint = np.concatenate([block.T @ marks for block in column_blocks(corpus)])
+    fingerprint = phrase_sums(corpus, marks)
     chosen = np.zeros(len(support), dtype=bool)
     chosen[backwards[np.unique(fingerprint[backwards], return_index=True)[1]]] = True
     return chosen
@@ -43,6 +43,11 @@ def column_blocks(corpus: Corpus) -> Iterator[sparse.csc_array]:
     marks = np.arange(_ENTRIES_A_BLOCK, matrix.nnz, _ENTRIES_A_BLOCK)
     edges = [0, *np.searchsorted(matrix.indptr, marks), matrix.shape[1]]
     return (matrix[:, first:last] for first, last in pairwise(edges))
+
+
+def phrase_sums(corpus: Corpus, values: np.ndarray) -> np.ndarray:
+    """For each phrase, the sum of `values` over its ads."""
+    return np.concatenate([block.T @ values for block in column_blocks(corpus)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +74,27 @@ class Screen:
         variances = weights * spread * absorbed.dispersion(residuals, spread)
 
         def sums(phrases: sparse.csr_array) -> np.ndarray:
-            scores, between = phrases @ by_unit, (phrases @ by_group).power(2)
+            scores, between = phrases @ by_unit, phrases @ by_group
+            # In place, since `power` would first sort every row.
+            scores.data **= 2
+            between.data **= 2
             total = phrases @ weights
             information = total - between @ per_weight
             information[information < 1e-9 * total] = 0
-            robust = divide(scores.power(2).sum(axis=1), total - between @ (per_weight * whole))
+            robust = divide(scores.sum(axis=1), total - between @ (per_weight * whole))
             noise = np.maximum(divide(phrases @ variances, total), robust * (information > 0))
-            return np.stack([scores.sum(axis=1), information, noise])
+            return np.stack([phrases @ residuals, information, noise])
 
         blocks = (block.T.astype(float) for block in column_blocks(corpus))
         score, information, noise = np.hstack([sums(block) for block in blocks])
         dispersion = max(absorbed.dispersion(residuals), 1e-12)
         return cls(score, information, np.maximum(noise, dispersion), dispersion)
+
+    def against(self, corpus: Corpus, fit: PoissonFit) -> "Screen":
+        """The scores against a fuller fit. The rest hardly moves, and costs far more."""
+        dispersion = max(fit.absorbed.dispersion(fit.residuals), 1e-12)
+        noise = self.noise * (dispersion / self.dispersion)
+        return Screen(phrase_sums(corpus, fit.residuals), self.information, noise, dispersion)
 
     @property
     def effect(self) -> np.ndarray:

@@ -9,16 +9,22 @@ from textattr.methods.base import Fit, Preset
 from textattr.progress import Progress
 
 _MOST_PHRASES = 2_000
+# Of two phrases with like effects the better measured ranks first: 0 would be by size, 1 by z.
+_SURENESS = 0.25
 
 
 def fit(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit:
     progress(0.0, "Comparing ads that share their confounders")
     analyses = phrase_effects(corpus)
     progress(0.8, "Ranking the phrases")
-    columns = [_joint_effects(corpus, effects) for effects in analyses]
-    importance = np.column_stack(columns if len(columns) > 1 else [columns[0], -columns[0]])
+    importance = np.column_stack([_joint_effects(corpus, effects) for effects in analyses])
+    errors = np.column_stack([effects.error for effects in analyses])
+    if len(analyses) == 1:
+        importance = np.hstack([importance, -importance])
     held = sum(len(effects.selected) for effects in analyses)
-    return Fit(importance, details={"phrases held fixed": held})
+    return Fit(
+        importance, ranking=importance / errors**_SURENESS, details={"phrases held fixed": held}
+    )
 
 
 def _joint_effects(corpus: Corpus, effects: PhraseEffects) -> np.ndarray:

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from textattr.corpus import Corpus
 from textattr.effects.phrases import PhraseEffects, phrase_effects
-from textattr.effects.screen import candidates, column_blocks
+from textattr.effects.screen import candidates, phrase_sums
 from textattr.methods.neural.training import tensor
 
 # The L1 term's share of the z at which a phrase is as likely real as not. At 1 the real ones
@@ -48,8 +48,7 @@ def choose_penalty(corpus: Corpus, residuals: np.ndarray) -> Penalty:
     zero anyway. That is the minimum support, as a rare phrase cannot pull hard.
     """
     strengths = np.stack([_strengths(each) for each in phrase_effects(corpus)], axis=-1)
-    pull = np.concatenate([block.T @ residuals for block in column_blocks(corpus)])
-    urge = (np.abs(pull) / strengths[0]).max(axis=1)
+    urge = (np.abs(phrase_sums(corpus, residuals)) / strengths[0]).max(axis=1)
     urge[~candidates(corpus)] = 0
     count = int(np.clip(len(corpus) // _ADS_AN_ACTIVE, _FEWEST_ACTIVE, _MOST_ACTIVE))
     active = np.argsort(-urge, kind="stable")[:count]
