@@ -1,11 +1,10 @@
-"""The study: its time and memory, the paper's ranking, and how often its tests cry wolf."""
+"""The study: its time and memory, the paper's ranking, and how often its tests cry wolf.
+
+The default run uses one split. `--full` takes about ten minutes.
+"""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import upworthy
+from benchmarks.measure import print_records, run_module
 from benchmarks.reference import SHARED, planted
 from textattr.corpus import Corpus, build_corpus
 from textattr.effects.screen import first_screen
@@ -44,16 +44,9 @@ def speed(seed: int) -> Iterator[Row]:
         sources = {"Planted": (ads, "brand"), "Upworthy": (upworthy.PATH, "experiment")}
         for name, (path, confounder) in sources.items():
             options = [f"--confounder={confounder}", "--seeds=1", f"--out={out}"]
-            command = [sys.executable, "-m", "textattr", "compare", str(path), *options]
-            start = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-            assert status == 0 and set(pd.read_csv(out)["method"]) == set(METHODS)
-            yield {
-                "All methods, one seed": name,
-                "Seconds": f"{time.perf_counter() - start:.0f}",
-                "CPU seconds": f"{usage.ru_utime + usage.ru_stime:.0f}",
-                "Peak GB": f"{usage.ru_maxrss * 1024 / 1e9:.2f}",
-            }
+            measured = run_module("textattr", "compare", path, *options)
+            assert set(pd.read_csv(out)["method"]) == set(METHODS)
+            yield {"All methods, one seed": name} | measured.cells()
 
 
 def standings(study: Study) -> Iterator[Row]:
@@ -115,31 +108,29 @@ def false_alarms(seed: int, runs: int) -> Iterator[Row]:
         yield {"False alarm": name, "Share": f"{np.mean(alarms):.1%}", "Tries": len(alarms)}
 
 
-def show(rows: Iterator[Row]) -> None:
-    table = pd.DataFrame(rows).to_markdown(index=False, disable_numparse=True)
-    print(table, end="\n\n", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the planted ads and the splits")
-    parser.add_argument("--seeds", type=int, default=4, help="splits in each study")
-    parser.add_argument("--runs", type=int, default=12, help="data sets for the false alarms")
+    parser.add_argument("--full", action="store_true", help="four splits, and the false alarms")
     args = parser.parse_args()
     if not SHARED.exists():
         print("Skipped: ../shared is absent.")
         return
-    show(speed(args.seed))
-    for name, frame, roles in (
-        (f"Planted (synthetic), {ADS:,} ads", planted(ADS, args.seed)[0], ROLES),
-        ("Upworthy", upworthy.headlines(), upworthy.ROLES),
-        ("Upworthy, results shuffled within tests", upworthy.shuffled(args.seed), upworthy.ROLES),
-    ):
-        study = run_study(corpus_of(frame, roles), Plan(seeds=args.seeds, seed=args.seed))
-        print(f"{name}: {study.verdict.sentence}\n")
-        show(standings(study))
-        show(claims(study))
-    show(false_alarms(args.seed, args.runs))
+    plan = Plan(seeds=4 if args.full else 1, seed=args.seed)
+    print_records(speed(args.seed))
+    sets = {
+        f"Planted (synthetic), {ADS:,} ads": (planted(ADS, args.seed)[0], ROLES),
+        "Upworthy": (upworthy.headlines(), upworthy.ROLES),
+    }
+    if args.full:
+        sets["Upworthy, shuffled within tests"] = (upworthy.shuffled(args.seed), upworthy.ROLES)
+    for name, (frame, roles) in sets.items():
+        study = run_study(corpus_of(frame, roles), plan)
+        print(f"\n{name}: {study.verdict.sentence}")
+        print_records(standings(study))
+        print_records(claims(study))
+    if args.full:
+        print_records(false_alarms(args.seed, runs=12))
 
 
 if __name__ == "__main__":

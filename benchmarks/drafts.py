@@ -11,6 +11,7 @@ import pandas as pd
 
 from benchmarks import upworthy
 from benchmarks.english import planted_english
+from benchmarks.measure import print_table
 from benchmarks.reference import SHARED, planted
 from textattr import api
 from textattr.corpus import build_corpus
@@ -109,9 +110,9 @@ def main() -> None:
     if not SHARED.exists():
         print("Skipped: the reference data is not beside the checkout.")
         return
-    print("| Drafts and saved runs (CPU time) | Result |\n|---|---|")
-    for name, result in measures(args.seed, args.embeddings):
-        print(f"| {name} | {result} |", flush=True)
+    print_table(
+        ["Drafts and saved runs (CPU time)", "Result"], measures(args.seed, args.embeddings)
+    )
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 # VmHWM is the child's own peak, where getrusage would count the parent's too.
 _WRAPPER = """
@@ -20,6 +21,9 @@ class Measured:
     seconds: float
     gigabytes: float
     output: str
+
+    def cells(self) -> dict[str, str]:
+        return {"Seconds": f"{self.seconds:.1f}", "Peak GB": f"{self.gigabytes:.2f}"}
 
 
 def run_module(module: str, *arguments: object, repeats: int = 1) -> Measured:
@@ -41,3 +45,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def print_records(records: Iterator[Mapping[str, object]]) -> None:
+    """A table whose header is the keys of the first record."""
+    first = next(records)
+    print_table(list(first), (list(record.values()) for record in chain([first], records)))

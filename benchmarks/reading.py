@@ -1,11 +1,10 @@
-"""Time and memory from a file to ads, on synthetic reports. The target is 15 s and 2 GB.
+"""Time and memory of `textattr inspect` on synthetic reports. The target is 15 s and 2 GB.
 
 python -m benchmarks.reading [--rows 1000000]
 """
 
 import argparse
-import subprocess
-import sys
+import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,18 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import print_records, run_module
 from benchmarks.responsive import responsive_ads
-
-# Each file is read in a process of its own. VmHWM, unlike getrusage, leaves out the parent's peak.
-MEASURE = """
-import re, sys, time
-from textattr.reading import prepare_ads, read_table
-wall, cpu = time.perf_counter(), time.process_time()
-ads = prepare_ads(read_table(sys.argv[1]))
-wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
-print(f"{len(ads):,} | {wall:.1f} | {cpu:.1f} | {peak / 1e9:.2f}")
-"""
 
 
 def write_reports(path: Path, rows: int) -> Iterator[tuple[str, int]]:
@@ -55,18 +44,23 @@ def by_day(ads: pd.DataFrame) -> str:
     return "Ad report\nAll time\n" + table.to_csv(sep="\t", index=False)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    rows = parser.parse_args().rows
-    print("| Report | Rows | File, MB | Ads | Seconds | CPU seconds | Peak memory, GB |")
-    print("|---|---|---|---|---|---|---|")
+def measures(rows: int) -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report"
         for title, size in write_reports(path, rows):
-            result = subprocess.check_output([sys.executable, "-c", MEASURE, path], text=True)
-            megabytes = path.stat().st_size / 1e6
-            print(f"| {title} | {size:,} | {megabytes:.0f} | {result.strip()} |", flush=True)
+            measured = run_module("textattr", "inspect", path, "--json")
+            yield {
+                "Report": title,
+                "Rows": f"{size:,}",
+                "File, MB": f"{path.stat().st_size / 1e6:.0f}",
+                "Ads": f"{json.loads(measured.output)['ads']:,}",
+            } | measured.cells()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    print_records(measures(parser.parse_args().rows))
 
 
 if __name__ == "__main__":

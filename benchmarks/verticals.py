@@ -4,17 +4,16 @@
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import print_records, run_module
 from benchmarks.reference import SHARED
 from textattr.verticals import Evaluation, classify
 
@@ -46,10 +45,11 @@ def accuracy(seeds: int) -> Iterator[dict[str, str]]:
     for model, keywords in (("auto", None), ("naive-bayes", None), ("auto", 3)):
         tests = [unseen(spend, labels, model, seed, keywords) for seed in range(seeds)]
         errors = [test.error for test in tests]
+        spread = f" ({min(errors):.1%} to {max(errors):.1%})" * (seeds > 1)
         groups = pd.concat(test.reliability for test in tests)
         yield {
             "Companies": model + (f", hidden ones cut to {keywords} keywords" if keywords else ""),
-            "Five-fold error": f"{np.mean(errors):.1%} ({min(errors):.1%} to {max(errors):.1%})",
+            "Five-fold error": f"{np.mean(errors):.1%}{spread}",
             "Confidence gap, mean": f"{np.mean([test.calibration_error for test in tests]):.1%}",
             "Worst fifth": f"{(groups['confidence'] - groups['precision']).abs().max():.1%}",
         }
@@ -57,18 +57,8 @@ def accuracy(seeds: int) -> Iterator[dict[str, str]]:
 
 def timed(folder: Path, spend: str, *options: str) -> dict[str, str]:
     """One whole command, start-up included."""
-    command = [sys.executable, "-m", "textattr", "verticals", folder / spend, *options]
-    command += ["--labels", folder / "labels.csv", "--categories", folder / "categories.csv"]
-    start = time.perf_counter()
-    process = subprocess.Popen([*command, "--out", folder / "out.csv"], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"Failed: {command}")
-    return {
-        "Seconds": f"{time.perf_counter() - start:.1f}",
-        "CPU seconds": f"{usage.ru_utime + usage.ru_stime:.1f}",
-        "Peak GB": f"{usage.ru_maxrss * 1024 / 1e9:.2f}",
-    }
+    files = [f"--{name}={folder / name}.csv" for name in ("labels", "categories", "out")]
+    return run_module("textattr", "verticals", folder / spend, *options, *files).cells()
 
 
 def join_parts(folder: Path) -> None:
@@ -97,19 +87,14 @@ def speed(sizes: list[int]) -> Iterator[dict[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--large", action="store_true")
-    parser.add_argument("--seeds", type=int, default=3, help="for accuracy; 0 skips it")
+    parser.add_argument("--seeds", type=int, default=1, help="for accuracy; 0 skips it")
     args = parser.parse_args()
     if not SHARED.is_dir():
         print(f"Skipped: {SHARED} is absent.")
         return
-    # Speed first: a child's peak memory counts that of this process at the time of the fork.
-    sizes = [1_000_000, 10_000_000, 50_000_000] if args.large else [1_000_000]
-    for rows in [speed(sizes), accuracy(args.seeds)][: 1 + bool(args.seeds)]:
-        print(
-            pd.DataFrame(rows).to_markdown(index=False, disable_numparse=True),
-            end="\n\n",
-            flush=True,
-        )
+    print_records(speed([1_000_000, 10_000_000, 50_000_000] if args.large else [1_000_000]))
+    if args.seeds:
+        print_records(accuracy(args.seeds))
 
 
 if __name__ == "__main__":
