@@ -181,3 +181,17 @@ def test_the_reference_exports(capsys):
         else:
             del expected["what"]
             assert {key: json.loads(printed.out)[key] for key in expected} == expected, name
+
+
+@pytest.mark.parametrize(
+    ("end", "count"),
+    [
+        ("Total,60,600\nAverage,20,200", 3),
+        ("Mittelwert,20,200\nSumme,60,600\nMax,30,300", 3),
+        ("Max,5,80", 4),
+    ],
+)
+def test_an_average_beside_the_total_is_no_ad(ads_of, end, count):
+    assert (
+        len(ads_of(f"Headline,Clicks,Impressions\na,10,300\nb,20,200\nc,30,100\n{end}\n")) == count
+    )

@@ -138,3 +138,15 @@ def test_ids_are_categories_and_amounts_are_numbers(ads_of):
 def test_roles_that_cannot_work_are_refused(ads_of, content, roles, cause):
     with pytest.raises(InputError, match=cause):
         ads_of(content, **roles)
+
+
+def test_a_column_called_ad_is_the_headline_before_description_lines(ads_of):
+    header = ["Ad", "Description line 1", "Clicks", "Impressions"]
+    rows = [["Red boots", "Shop now", 3, 50], ["Blue boots", "Shop now", 4, 50]]
+    assert ads_of([header, *rows]).roles.text == ("Ad", "Description line 1")
+    assert ads_of([["Ad", "Headline", *header[2:]], *rows]).roles.text == ("Headline",)
+
+
+def test_clicks_in_another_role_are_not_called_missing(ads_of):
+    with pytest.raises(InputError, match="another role"):
+        ads_of("Headline,Clicks,Impressions\na,1,9\nb,2,9\n", confounders=("Clicks",))

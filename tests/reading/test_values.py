@@ -137,3 +137,13 @@ def test_day_or_month_first_is_never_guessed():
         parse_dates(column("01/02/2025"))
     with pytest.raises(InputError, match='"soon"'):
         parse_dates(column("2025-01-02", "soon"))
+
+
+def test_a_rate_that_becomes_clicks_is_asked_about_where_both_units_fit(ads_of):
+    rows = [["Headline", "CTR", "Impressions"], ["a", 0.17, 12_050], ["b", 0.21, 48_200]]
+    with pytest.raises(Ambiguous, match="--ctr-unit"):
+        ads_of(rows)
+    # As a percentage, this one would be a twentieth of a click.
+    ads = ads_of([*rows, ["c", 0.2, 25]])
+    assert ads.outcome.values[2, 0] == 5
+    assert any("read as a fraction" in note for note in ads.notes)

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textattr.errors import InputError
+from textattr.errors import NoRows
 from textattr.reading import limits
 from textattr.reading.asset_lists import spread_asset_lists
 from textattr.reading.cells import Grid, tidy, to_series
@@ -20,7 +20,7 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
     """The frame, its rows' numbers in the file, the removed rows, and notes. Uses up the grid."""
     columns = grid.columns
     if not columns or not len(columns[0]):
-        raise InputError(f"{name} has no rows below its header. Export it again, with its rows.")
+        raise _no_rows(name)
     limits.check_shape(name, len(columns[0]), len(columns))
     sizes = np.zeros(len(columns[0]), dtype=np.int16)
     used = []
@@ -40,7 +40,7 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
         reasons[_footers(next(iter(cells.values())), sizes)] = _FOOTER
     keep = reasons == 0
     if not keep.any():
-        raise InputError(f"{name} has no rows below its header. Export it again, with its rows.")
+        raise _no_rows(name)
     numbers = np.arange(len(keep)) + len(grid.titles) + 2
     removed = _record(name, grid, cells, reasons, numbers)
     if not keep.all():
@@ -58,6 +58,10 @@ def clean(grid: Grid, name: str) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame
     if grid.sheet is not None and len(grid.sheets) > 1:
         notes.append(f'{name} has {len(grid.sheets)} sheets, and "{grid.sheet}" was read.')
     return spread_asset_lists(frame), numbers[keep], removed, tuple(notes)
+
+
+def _no_rows(name: str) -> NoRows:
+    return NoRows(f"{name} has no rows below its header. Export it again, with its rows.")
 
 
 def _repeated_headers(cells: dict[str, pa.ChunkedArray], header: list[str]) -> np.ndarray:

@@ -60,9 +60,13 @@ def read_rates(table: Table, roles: Roles, rows: np.ndarray, notes: list[str]) -
     for part in table.parts:
         bare = np.zeros(len(rows), dtype=bool)
         bare[part.start : part.stop] = unsigned[part.start : part.stop]
-        if bare.any() and (roles.ctr_unit or _unit(table, roles, rates, bare)) == "percent":
+        if not bare.any():
+            continue
+        if (roles.ctr_unit or _unit(table, roles, rates, bare)) == "percent":
             rates[bare] /= 100
             notes.append(f"{quoted(name)} was read as a percentage: 2.5 is 2.5%.")
+        else:
+            notes.append(f"{quoted(name)} was read as a fraction: 0.025 is 2.5%.")
     _refuse(table, name, rates < 0, "which cannot be a rate")
     if (rates > 1).sum() > np.isfinite(rates).sum() / 2:
         _refuse(table, name, rates > 1, "and most of its rates are over 100%")
@@ -84,7 +88,9 @@ def _unit(table: Table, roles: Roles, rates: np.ndarray, bare: np.ndarray) -> st
     if over_one > 0.2 or _gives_whole_clicks(table, roles, rates / 100, bare):
         return "percent"
     # Rates of a quarter are usual for opens, and rare for clicks. A few may pass 1.
-    usual = np.median(values) <= 0.25 or kind_of(name) == "open_rate"
+    # Where the rate becomes clicks, a wrong unit would weigh each ad a hundred times too much.
+    most = 0.1 if _could_be_percent(table, roles, rates, bare) else 0.25
+    usual = np.median(values) <= most or kind_of(name) == "open_rate"
     if key == "metricsctr" or (usual and over_one <= 0.002):
         return "fraction"
     example = float(np.sort(values)[len(values) // 2])
@@ -94,6 +100,13 @@ def _unit(table: Table, roles: Roles, rates: np.ndarray, bare: np.ndarray) -> st
         "ctr_unit",
         CTR_UNITS,
     )
+
+
+def _could_be_percent(table: Table, roles: Roles, rates: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether there are impressions, and as a percentage every rate above 0 is a click or more."""
+    if roles.impressions is None:
+        return False
+    return not (rates / 100 * read_counts(table, roles.impressions, roles, rows) < 0.5).any()
 
 
 def _gives_whole_clicks(table: Table, roles: Roles, rates: np.ndarray, rows: np.ndarray) -> bool:

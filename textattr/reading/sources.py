@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from textattr.errors import InputError
+from textattr.errors import InputError, NoSuchFile
 from textattr.reading import limits
 
 _REPORT_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet"}
@@ -36,7 +36,7 @@ def check_sources(sources: Sequence[Source]) -> None:
     check_file_count(len(sources))
     for source in sources:
         if not isinstance(source, Upload) and (Path(source).is_dir() or not Path(source).exists()):
-            raise InputError(f"There is no file at {source}. Check the path.")
+            raise NoSuchFile(f"There is no file at {source}. Check the path.")
     sizes = (len(s.data) if isinstance(s, Upload) else Path(s).stat().st_size for s in sources)
     limits.check_size(source_name(sources[0]) if len(sources) == 1 else "The input", sum(sizes))
 

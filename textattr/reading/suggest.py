@@ -64,6 +64,11 @@ def check_complete(table: Table, roles: Roles) -> None:
     wanted = {"ad text": TEXT_KINDS, "clicks": ("clicks",), "impressions": ("impressions",)}
     for what, _, _ in lacking:
         for name in table.frame.columns:
+            if kind_of(name) in wanted[what] and name not in _free(table, roles):
+                raise InputError(
+                    f"Column {quoted(name)} was given another role, and no other has {what}. "
+                    "Give each column one role."
+                )
             if kind_of(name) in wanted[what] and not filled(table.frame[name]).any():
                 raise InputError(
                     f"Column {quoted(name)} of {table.name} is empty, and no other has {what}. "
@@ -137,12 +142,20 @@ def _text_columns(table: Table, roles: Roles, notes: list[str]) -> tuple[str, ..
             if _has_words(cells) and not any(cells.equals(table.frame[other]) for other in found):
                 found.append(name)
         if found:
-            return tuple(found)
+            return (*_untitled_headline(table, free, found), *found)
     prose = [name for name in free if kind_of(name) is None and _is_prose(table, name)]
     if len(prose) == 1:
         notes.append(f"{quoted(prose[0])} was taken for the ad text, because it holds sentences.")
         return (prose[0],)
     return ()
+
+
+def _untitled_headline(table: Table, free: list[str], found: list[str]) -> list[str]:
+    """Older reports call the headline just "Ad", and put it before the description lines."""
+    if {kind_of(name) for name in found} != {"description"}:
+        return []
+    before = free[: free.index(found[0])]
+    return [n for n in before[-1:] if kind_of(n) == "other_text" and _has_words(table.frame[n])]
 
 
 def _has_words(cells: pd.Series) -> bool:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from textattr.errors import InputError
 from textattr.reading.cells import as_text, filled
-from textattr.reading.names import kind_of, vocabulary
+from textattr.reading.names import kind_of, name_key, vocabulary, words
 from textattr.reading.numbers import parse_numbers
 from textattr.reading.table import Table
 
@@ -44,6 +44,7 @@ def _find(frame: pd.DataFrame, keys: Sequence[str], measures: Sequence[str]) -> 
     key_count = sum((filled(frame[name]) for name in keys), np.zeros(len(frame), dtype=np.int16))
     totals = _labelled(frame, others, key_count == 0, _LOOSE_LABEL)
     suspects = _labelled(frame, keys, key_count == 1, _STRICT_LABEL)
+    totals |= _summaries(frame, keys, key_count == 1, totals | suspects)
     rest = np.flatnonzero(~totals & ~suspects)
     if not len(rest):
         return totals
@@ -73,6 +74,19 @@ def _find(frame: pd.DataFrame, keys: Sequence[str], measures: Sequence[str]) -> 
         elif (len(rest) > 3 and bare[row]) or (len(rest) > 6 and len(measures) > 1):
             totals[row] = _adds_up(amounts[row], remainder)
     return totals
+
+
+def _summaries(
+    frame: pd.DataFrame, keys: Sequence[str], among: np.ndarray, totals: np.ndarray
+) -> np.ndarray:
+    """Rows such as "Average", where they close the table together with a total."""
+    found = np.zeros(len(frame), dtype=bool)
+    for row in range(len(frame) - 1, max(len(frame) - _SAMPLE, 0), -1):
+        label = name_key("".join(frame[name].iloc[row] for name in keys))
+        found[row] = among[row] and label in words("summaries")
+        if not (found[row] or totals[row]):
+            return found & totals[row:].any()
+    return found & totals.any()
 
 
 def _labelled(

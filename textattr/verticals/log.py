@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from textattr.cluster import run_tasks
-from textattr.errors import InputError
+from textattr.errors import InputError, NoRows, NoSuchFile
 from textattr.progress import SILENT, Progress
 from textattr.reading import Table, name_key, parse_dates, total_rows
 from textattr.reading.derived import FILE_NAME
@@ -102,8 +102,7 @@ class SpendLog:
                 yield outcome
 
     def _explained(self, piece: Piece, error: Exception) -> Exception:
-        missing = isinstance(error, FileNotFoundError) or str(error).startswith("There is no file")
-        if missing and self._scheduler:
+        if isinstance(error, FileNotFoundError | NoSuchFile) and self._scheduler:
             return InputError(
                 f"A worker cannot find {piece.name}. Keep the log at the same path on every worker."
             )
@@ -117,9 +116,9 @@ def _tables(request: _Request, piece: Piece) -> Iterator[Table]:
         for table in piece.tables((*EXPECTED, *request.reading.columns.values())):
             known = partition_values(piece.name)
             yield replace(table, frame=table.frame.assign(**known)) if known else table
-    except InputError as error:
+    except NoRows:
         # Among many files an empty one is normal: a quiet day, or an advertiser with no spend.
-        if not (request.several_files and "no rows below" in str(error)):
+        if not request.several_files:
             raise
 
 
