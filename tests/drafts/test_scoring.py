@@ -170,3 +170,22 @@ def test_the_command_names_bad_input(saved, tmp_path, monkeypatch, capsys, argum
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert [path.read_text() for path in tmp_path.iterdir()] == ["headline\nboots\n"]
+
+
+def test_a_first_draft_is_not_lost_as_the_header(saved, tmp_path, capsys):
+    (tmp_path / "list.txt").write_text("Free shipping now\nClick here\n")
+    paths = [saved, tmp_path / "list.txt", "--out", tmp_path / "out.csv"]
+    assert main(["score", *map(str, paths)]) == 2
+    assert "may be a draft" in capsys.readouterr().err
+    assert len(score(saved, tmp_path, "New ideas\nClick here\n", "--text", "New ideas")) == 1
+
+
+def test_a_row_that_is_not_scored_is_named(saved, tmp_path, capsys):
+    score(saved, tmp_path, "headline,owner\nboots,a\nshoes,b\n\nA late idea,\n")
+    assert "Row 5 was not scored (footer): A late idea" in capsys.readouterr().out
+
+
+def test_drafts_are_not_ranked_by_a_label_that_may_be_the_bad_one():
+    frame = simulate(300).replace({"label": {"high": "B", "low": "A"}})
+    with pytest.raises(InputError, match="--positive"):
+        score_drafts(textattr.train(frame, "log-odds", label="label", depth=5), "boots")

@@ -22,17 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from textattr.drafts import score_table
     from textattr.drafts.limits import find_platform
-    from textattr.drafts.table import text_columns
+    from textattr.drafts.table import check_has_header, text_columns
     from textattr.drafts.words import accuracy_sentence
     from textattr.embeddings import DEFAULT_MODEL
     from textattr.export import check_table_path, write_table
     from textattr.reading import read_table
     from textattr.runs import draft_model, open_run
+    from textattr.runs.scoring import check_good_label
 
     check_table_path(args.out, keep=[args.saved, args.drafts])
     platform = find_platform(args.platform) if args.platform else None
     saved, given = open_run(args.saved), args.text or ()
+    check_good_label(saved)
     table = read_table(args.drafts, args.sheet, expect=given or saved.ads.roles.text)
+    if not given:
+        check_has_header(table, saved.ads.roles.text)
     columns = text_columns(table.frame, given, saved.ads.roles.text, table.name)
     with terminal_progress() as progress:
         language_model = DEFAULT_MODEL if args.embeddings else None
@@ -42,4 +46,6 @@ def run(args: argparse.Namespace) -> None:
         write_table(scored, args.out)
     source = " The run's ads are synthetic." * saved.ads.synthetic
     print(f"Scored {len(scored):,} drafts from {', '.join(columns)} into {args.out}.{source}")
+    for row in table.removed.query("Reason != 'empty row' and Content != ''").head(10).itertuples():
+        print(f"Row {row.Row} was not scored ({row.Reason}): {row.Content}")
     print(accuracy_sentence(model.accuracy))

@@ -1,5 +1,6 @@
 """The table of scored drafts that the page shows and the command writes."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,9 +11,9 @@ from scipy import special
 from textattr.drafts.limits import Platform, count_characters
 from textattr.drafts.model import DraftModel, Prediction, split_key
 from textattr.errors import InputError
-from textattr.reading import Roles, Table, find_column, name_key, suggest_roles
+from textattr.reading import Roles, Table, find_column, kind_of, name_key, suggest_roles
 from textattr.reading.limits import MAX_TEXT_LENGTH
-from textattr.reading.names import listed
+from textattr.reading.names import listed, quoted
 from textattr.text.tokens import join_tokens
 
 NO_TEXT = "No text"
@@ -43,6 +44,17 @@ def text_columns(
     raise InputError(
         f"{name} has no column recognised as ad text. Choose (--text) from {listed(table.columns)}."
     )
+
+
+def check_has_header(table: Table, own: Sequence[str]) -> None:
+    """Refuses a plain list whose first line may be a draft, which would be lost as its header."""
+    first, *others = table.frame.columns
+    known = kind_of(first) or name_key(first) in map(name_key, own)
+    if not others and not known and not re.fullmatch(r"[\w.]+", first, re.ASCII):
+        raise InputError(
+            f"The first line of {table.name}, {quoted(first)}, may be a draft and not a header. "
+            'Put a line "Draft" above it, or name it as the column (--text).'
+        )
 
 
 def score_table(
