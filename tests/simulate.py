@@ -14,10 +14,12 @@ EFFECTS = GOOD | BAD
 COUNTS = {"clicks": "clicks", "impressions": "impressions"}
 
 
-def simulate(ads=1500, seed=0, effects=EFFECTS, brands=20, impressions=1000, noise=0.15):
+def simulate(
+    ads=1500, seed=0, effects=EFFECTS, brands=20, impressions=1000, noise=0.15, spread=0.9
+):
     """Effects are log ratios. Brands differ much, say their name, and the strong say "premium"."""
     rng = np.random.default_rng(seed)
-    strength = np.linspace(-0.9, 0.9, brands)
+    strength = np.linspace(-spread, spread, brands)
     brand = rng.integers(brands, size=ads)
     texts, log_rate = [], np.log(0.03) + strength[brand] + rng.normal(0, noise, ads)
     for index in range(ads):

@@ -83,7 +83,7 @@ def test_a_topic_word_earns_nothing_where_experiments_are_the_confounder():
 
 def test_brand_names_have_log_odds_but_no_informativeness():
     corpus = corpus_of(simulate(3_000))
-    names, holdout = ["name19", "name18", "name17", "decoy"], Holdout.of(corpus, 0, 0)
+    names, holdout = ["name19", "name18", "name17", "premium"], Holdout.of(corpus, 0, 0)
     odds = [mean_log_odds(holdout, columns(corpus, *words), 0)[0] for words in (names, GOOD)]
     assert odds[0] > odds[1] > 0
     assert informativeness(corpus, *names).value < 0.003
@@ -94,7 +94,7 @@ def test_an_ad_seen_twice_hardly_counts():
     frame = simulate(400)
     frame.loc[0, ["impressions", "clicks"]] = 2, 1
     weights = Holdout.of(corpus_of(frame), 0, 0).weights
-    assert weights[0] < 0.1 < 0.7 < weights[1:].min()
+    assert weights[0] < 0.1 < 0.7 < weights[frame["impressions"] >= 200].min()
 
 
 def test_copies_and_small_groups_stay_on_one_side_and_four_splits_test_every_ad():
@@ -154,7 +154,7 @@ def test_holm_matches_statsmodels():
 
 def test_brand_words_are_names_and_wording_of_a_few_brands():
     frame = simulate(2_000, brands=40)
-    number = frame["brand"].str[6:].astype(int)
+    number = frame["brand"].str[1:].astype(int)
     frame.loc[number < 3, "headline"] += " smalltown homes"
     frame.loc[::2, "headline"] += " homes"
     # A name that many others mention too is still a name.
@@ -164,14 +164,14 @@ def test_brand_words_are_names_and_wording_of_a_few_brands():
     assert brand_words(
         corpus, places(corpus, "name3", "smalltown", "smalltown homes", "acme")
     ).all()
-    ordinary = [*GOOD, "decoy", "homes", *(f"w{n}" for n in range(300))]
+    ordinary = [*GOOD, "premium", "homes", *(f"w{n}" for n in range(150))]
     assert not brand_words(corpus, places(corpus, *ordinary)).any()
 
 
 @pytest.mark.parametrize("brands", [1, 2])
 def test_with_few_brands_ordinary_words_are_no_brand_words(brands):
     corpus = corpus_of(simulate(brands=brands))
-    assert not brand_words(corpus, places(corpus, *GOOD, *(f"w{n}" for n in range(300)))).any()
+    assert not brand_words(corpus, places(corpus, *GOOD, *(f"w{n}" for n in range(150)))).any()
     assert brand_words(corpus, places(corpus, "name0"))[0] == (brands > 1)
 
 

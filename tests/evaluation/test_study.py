@@ -14,6 +14,7 @@ from textattr.errors import Cancelled, InputError
 from textattr.evaluation.grid import run_study
 from textattr.evaluation.plan import Plan
 from textattr.evaluation.segments import run_segments, segment_values
+from textattr.evaluation.verdict import BEST, TIED, _sentence
 from textattr.methods import regression
 from textattr.methods.registry import METHODS
 from textattr.plots import compare as plots
@@ -47,6 +48,11 @@ def test_the_verdict_trusts_the_method_that_holds_brands_fixed(study):
     assert by_method.loc["rr", ["brand_share", "stability"]].tolist() == [0, 1]
     assert by_method.loc["r", "brand_share"] > 0.5
     assert by_method.loc["r", "log_odds"] > by_method.loc["rr", "log_odds"]
+
+
+def test_of_tied_methods_one_that_holds_brands_fixed_is_advised():
+    sentence = _sentence(pd.Series({"mi": BEST, "lift": TIED}), "mi", ["lift"], controlled=True)
+    assert sentence.startswith("Lift is the best bet") and "ignores" not in sentence
 
 
 def test_the_table_holds_each_measure_inside_its_interval(study):
@@ -120,7 +126,7 @@ def test_side_by_side_agrees_with_the_lexicons_and_the_overlap(study):
     assert study.overlap().loc["rr", "mi"] == len(first & second) / 10
     moved = table.dropna()
     assert len(moved) and (moved["rank_change"] == moved["rank_first"] - moved["rank_second"]).all()
-    brands = plots.scatter_figure(table, "rr", "mi").data[1]
+    brands = plots.scatter_figure(study.side_by_side("rr", "r"), "rr", "r").data[1]
     assert any(label.startswith("name") for label in brands.text)
 
 

@@ -74,6 +74,11 @@ def _sentence(standing: pd.Series, best: str | None, rivals: list[str], controll
             f"The data cannot tell which method to trust: no lexicon{fair} predicts unseen ads "
             f"clearly better than {baseline}."
         )
+    tied = standing.index[standing.isin([BEST, TIED])]
+    if controlled:
+        # Nor is it a reason to ignore the confounders.
+        pick = next((name for name in tied if lookup(name).controls_confounders), best)
+        best, rivals = pick, [name for name in (best, *rivals) if name != pick]
     if not rivals:
         beaten = baseline if len(standing) - len(avoid) == 1 else f"any other{fair}"
         lead = f"Trust {names([best])} here: its lexicon predicts unseen ads better than {beaten}"
