@@ -1,6 +1,7 @@
 """The Python interface. The pages and the commands call the same functions as it does."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -12,7 +13,7 @@ from textattr.highlight import Highlights
 from textattr.methods.base import Preset
 from textattr.methods.registry import DEFAULT_METHOD
 from textattr.progress import SILENT, Progress
-from textattr.reading import Ads, Roles, Source, Table, prepare_ads, read_table
+from textattr.reading import Ads, Roles, Source, Table, Upload, prepare_ads, read_table
 from textattr.runs import Run, Settings, train_run
 from textattr.runs.run import DEFAULT_DEPTH
 from textattr.text.ngrams import Sizes, parse_sizes
@@ -38,14 +39,24 @@ def load(data: Data, *, sheet: str | None = None, **roles: Any) -> Ads:
         if roles or sheet:
             raise InputError("These ads have their roles already. Load the table again instead.")
         return data
+    if unknown := roles.keys() - Roles.__dataclass_fields__.keys():
+        known = ", ".join(Roles.__dataclass_fields__)
+        raise InputError(f"There is no option or role {min(unknown)!r}. The roles are: {known}.")
     for name in _LISTS:
         if (columns := roles.get(name)) is not None:
             roles[name] = (columns,) if isinstance(columns, str) else tuple(columns)
     given = Roles(**roles)
     if isinstance(data, pd.DataFrame):
         return prepare_ads(Table.from_frame(data, "data"), given)
+    # Path.glob gives a generator or a map.
+    files: list[Any] = list(data) if isinstance(data, list | tuple | Generator | map) else [data]
+    if not all(isinstance(file, str | PathLike | Upload) for file in files):
+        raise InputError(
+            f"Cannot read ads from this {type(data).__name__}. Give one DataFrame, a path, "
+            "or a list of paths."
+        )
     named = (*given.text, *given.outcome_columns, *(given.confounders or ()))
-    return prepare_ads(read_table(data, sheet, expect=named), given)
+    return prepare_ads(read_table(files, sheet, expect=named), given)
 
 
 def train(
@@ -60,7 +71,7 @@ def train(
     **roles: Any,
 ) -> Run:
     """Train one method. `data` and `roles` are as in `load`; `depth` caps `run.lexicon(top)`."""
-    settings = Settings(method, parse_sizes(ngrams), seed, preset, depth)
+    settings = Settings(method.lower(), parse_sizes(ngrams), seed, preset, depth)
     corpus = _corpus(load(data, **roles), settings.ngrams, progress.part(0, 0.1))
     return train_run(corpus, settings, progress.part(0.1, 1))
 

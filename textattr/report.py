@@ -112,8 +112,8 @@ def _examples(run: Run, scale: float) -> list[dict[str, Any]]:
     texts = dict.fromkeys(map(_shortened, ads.text.iloc[rows].to_numpy().tolist()))
     maps = [run.importance.map(text) for text in texts]
     leanings = np.zeros((len(maps), len(outcome.classes)))
-    for leaning, each in zip(leanings, maps, strict=True):
-        leaning += np.sum([span.values for span in each.spans], axis=0)
+    for place, each in enumerate(maps):
+        leanings[place] = np.sum([span.values for span in each.spans], axis=0)
     examples = []
     for index in range(len(outcome.classes)):
         for place in np.argsort(-leanings[:, index], kind="stable")[:_EXAMPLES_A_CLASS]:

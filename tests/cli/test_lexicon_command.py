@@ -38,6 +38,13 @@ def test_the_command_the_api_and_the_saved_run_agree(frame, ads, tmp_path, capsy
             assert table[name].to_numpy() == pytest.approx(written[name], rel=1e-3, abs=1e-6)
 
 
+def test_a_confounder_that_is_unique_to_each_ad_is_named_as_the_cause(frame, tmp_path, capsys):
+    frame.head(200).assign(brand=range(200)).to_csv(tmp_path / "ads.csv", index=False)
+    options = ["--method", "lift", "--out", str(tmp_path / "out.csv")]
+    assert main(["lexicon", str(tmp_path / "ads.csv"), *ROLES, *options]) == 0
+    assert "told apart from what is held fixed" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [

@@ -54,5 +54,10 @@ def run(args: argparse.Namespace) -> None:
     print(f"Read {len(ads):,} ads, with the text in {', '.join(ads.text)}. Held fixed: {held}.")
     if found:
         print(f"The evidence backs {found} of the {listed} phrases in {args.out}.")
+    elif len(ads.confounders.columns) and lexicon.table["lift"].isna().all():
+        print(
+            f"No phrase in {args.out} can be told apart from what is held fixed. "
+            "Choose a confounder whose groups hold several different ads (--confounder)."
+        )
     else:
         print(f"The data cannot tell yet: luck could explain all {listed} phrases in {args.out}.")

@@ -36,8 +36,11 @@ class Settings:
         lookup(self.method)
         check_top(self.depth)
         object.__setattr__(self, "ngrams", parse_sizes(self.ngrams))
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"{self.seed} cannot be a seed. Give a whole number, 0 or more.")
+        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**32:
+            raise InputError(
+                f"{self.seed} cannot be a seed. Give a whole number from 0 to {2**32 - 1:,}."
+            )
+        object.__setattr__(self, "seed", int(self.seed))
         if self.preset not in get_args(Preset):
             raise InputError(f"There is no preset {self.preset!r}. Pick default or paper.")
 
