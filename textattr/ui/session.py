@@ -1,8 +1,6 @@
 """This tab's workspace, and the address that brings it back after a refresh."""
 
-import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -80,11 +78,4 @@ def current_job(key: str) -> Job[Any] | None:
 
 def start_job(key: str, work: Callable[[Job[T]], T], title: str = "") -> Job[T]:
     """Run `work(job)` in a thread, where it must not call Streamlit. A double click starts one."""
-
-    def guarded(job: Job[T]) -> T:
-        # SciPy's import fails on a torch that another thread has only half imported.
-        if "torch" in sys.modules:
-            import_module("torch")
-        return work(job)
-
-    return workspace().start(key, guarded, title)
+    return workspace().start(key, work, title)
