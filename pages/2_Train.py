@@ -4,16 +4,14 @@ import streamlit as st
 
 from textattr.reading.names import listed
 from textattr.ui import session
-from textattr.ui.shell import missing, page, require_data
+from textattr.ui.shell import page, require_trainable
 from textattr.ui.text import md, show_text
-from textattr.ui.training import finished_run, live_curves, settings_form
+from textattr.ui.training import finished_run, live_curves, preload_charts, settings_form
 from textattr.ui.widgets import watch
 from textattr.ui.workspace import TRAINING
 
 with page("Train", "Learn which phrases go with better results, apart from whose ad it is."):
-    data, space = require_data(), session.workspace()
-    if data.problem:
-        missing(data.problem, {"Data": "Load other ads", "Home": "Try a sample"})
+    data, space = require_trainable(), session.workspace()
 
     left, right = st.columns([5, 6], gap="large")
     with left:
@@ -45,3 +43,4 @@ with page("Train", "Learn which phrases go with better results, apart from whose
             else:
                 st.subheader("Ready when you are", anchor=False)
                 show_text("Press Train. Its progress, and then the answer, will appear here.")
+                preload_charts()

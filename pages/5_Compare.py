@@ -9,21 +9,22 @@ from textattr.ui.compare.analysis import ablations_panel, curve_panel
 from textattr.ui.compare.lexicons import maps_panel, side_by_side_panel
 from textattr.ui.compare.segments import segments_panel
 from textattr.ui.compare.setup import job_key, latest, plan_form, start_study
-from textattr.ui.compare.tables import answer, download_all, measure_tables
-from textattr.ui.shell import missing, page, require_data
+from textattr.ui.compare.tables import answer, class_tables, download_all, measure_tables
+from textattr.ui.shell import page, require_trainable
 from textattr.ui.text import show_text
 from textattr.ui.widgets import watch
 
 
 def so_far(job: Job[Study]) -> None:
     if job.partial:
-        answer(job.partial[-1], "compare-live")
+        study = job.partial[-1]
+        answer(study, "compare-live")
+        if len(study.table):
+            class_tables(study)
 
 
 with page("Compare", "Test every method on ads that it never saw, and learn which one to trust."):
-    data = require_data()
-    if data.problem:
-        missing(data.problem, {"Data": "Load other ads", "Home": "Try a sample"})
+    data = require_trainable()
     key = job_key(data)
     job, study = session.current_job(key), latest(key)
     running = bool(job and job.running)
@@ -37,8 +38,9 @@ with page("Compare", "Test every method on ads that it never saw, and learn whic
         elif not running:
             show_text(
                 f"Each method learns its best and worst phrases from three quarters of the "
-                f"{len(data.ads):,} ads in {data.name}, and is then tested on the rest. The first "
-                "results come in seconds, and you can use other pages while it runs."
+                f"{len(data.ads):,} ads in {data.name}, and is then tested on the rest. The tables "
+                "fill in as methods finish. You can use other pages meanwhile, or stop early and "
+                "keep what is there."
             )
     settings, start = st.columns([4, 1])
     with settings:

@@ -8,6 +8,7 @@ import pytest
 
 from tests.browser.files import made_up_ads
 from textattr.corpus.labelling import Pairing
+from textattr.errors import InputError
 from textattr.reading import Roles, Table, prepare_ads
 from textattr.runs import RunStore, Settings
 from textattr.ui.dataset import Dataset
@@ -100,13 +101,16 @@ def test_an_added_column_follows_merged_and_dropped_rows(confounder):
         {
             "Headline": ["a b", "", "c d", "a b", "e f"],
             "Brand": ["x", "x", "y", "x", "z"],
+            "Region": ["n", "w", "s", "n", "e"],
             "Town": ["p", "q", "r", "s", "t"],
             "Impressions": [10, 25, 30, 47, 50],
             "Clicks": 1,
         }
     )
     data = dataset(frame)
-    assert data.column("Town").tolist() == ["p", "r", "t"]
+    assert data.column("Region").tolist() == ["n", "s", "e"]
+    with pytest.raises(InputError, match="different values"):
+        data.column("Town")
     more = data.with_column("Vertical", data.column("Brand").map({"x": "A", "y": "B"}), confounder)
     assert more.column("Vertical").tolist() == ["A", "B", ""]
     assert more.table.frame["Vertical"].tolist() == ["A", "", "B", "A", ""]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import Lock
+from time import sleep
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from textattr.corpus import Corpus, build_corpus, check_trainable
 from textattr.effects import Power, detectable, phrase_effects
 from textattr.errors import InputError
+from textattr.evaluation.segments import segment_values
 from textattr.evaluation.statistics import corpus_statistics
 from textattr.jobs import Job
 from textattr.methods.registry import DEFAULT_METHOD, lookup
@@ -20,6 +22,8 @@ from textattr.reading.confounders import MISSING
 from textattr.text.ngrams import LONGEST, Sizes
 
 _POLL_SECONDS = 0.1
+# A slider passes other values on its way, and no work should be spent on those.
+_SETTLE_SECONDS = 0.4
 # With more ads, work done on a guess at the settings would hold up the work that is asked for.
 _MOST_ADS_TO_GUESS = 200_000
 
@@ -83,14 +87,22 @@ class Dataset:
             if survey.wait() and survey.state == "done":
                 lookup(DEFAULT_METHOD).load()  # imports torch, which takes seconds
                 if len(self.ads) <= _MOST_ADS_TO_GUESS:
-                    phrase_effects(self.corpus(sizes, job.progress))
+                    sleep(_SETTLE_SECONDS)
+                    job.progress(0.0, "Counting phrases")  # A cancelled job ends at a report.
+                    corpus = self.corpus(sizes, job.progress)
+                    job.progress(0.5, "Weighing the evidence")
+                    phrase_effects(corpus)
 
+        for guess, job in list(self._jobs.items()):
+            if guess not in ("survey", sizes) and job.running:
+                job.cancel()
+                self._jobs.pop(guess, None)
         if sizes not in self._jobs:
             self._jobs[sizes] = Job(work)
 
     def cool_down(self) -> None:
         """Stop that work, as other data has taken this one's place."""
-        for job in self._jobs.values():
+        for job in list(self._jobs.values()):
             job.cancel()
 
     def corpus(self, sizes: Sizes = (1, LONGEST), progress: Progress = SILENT) -> Corpus:
@@ -116,14 +128,10 @@ class Dataset:
         return tuple(name for name in dict.fromkeys(names) if name not in taken)
 
     def column(self, name: str) -> pd.Series:
-        """One value an ad. Of an ad that was summed from several rows, that of its first row."""
+        """One value an ad. It is an error if an ad adds up rows that differ in this column."""
         if name in self.added:
             return self.added[name]
-        if self.table is None or name in self.ads.confounders:
-            return self.ads.confounders[name]
-        ads, first = np.unique(self.ads.row_ad, return_index=True)
-        cells = self.table.column(name, self.ads.roles.date_order)
-        return cells.iloc[first[ads >= 0]].reset_index(drop=True)
+        return segment_values(self.ads, self.table, name).reset_index(drop=True)
 
     def with_column(self, name: str, values: pd.Series, confounder: bool = False) -> "Dataset":
         """The same ads with one more category each. A column of that name is replaced."""

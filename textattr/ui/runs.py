@@ -7,7 +7,7 @@ import streamlit as st
 
 from textattr.methods.registry import lookup
 from textattr.ui import session
-from textattr.ui.shell import link, missing
+from textattr.ui.shell import link, missing, require_trainable
 from textattr.ui.text import md
 from textattr.ui.widgets import watch
 from textattr.ui.workspace import TRAINING, HeldRun, Workspace
@@ -30,6 +30,7 @@ def _await_run(space: Workspace) -> NoReturn:
         space.chosen = space.runs[-1]
         st.rerun()
     if space.data:
+        require_trainable()
         missing("Nothing has been trained on these ads yet.", {"Train": "Train a model"})
     links = {"Data": "Upload your ads", "Home": "Try a sample, or open a saved run"}
     missing("This page shows a trained run, and there is none yet.", links)

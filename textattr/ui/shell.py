@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
 from textattr.errors import InputError
-from textattr.samples import dashboard_root
+from textattr.jobs import Job
+from textattr.methods.registry import DEFAULT_METHOD, lookup
 from textattr.ui import session
 from textattr.ui.dataset import Dataset
 from textattr.ui.text import md, show_text, without_options
@@ -32,6 +33,7 @@ PAGES = {
     "Draft": Page("pages/6_Draft.py", "edit_note"),
     "Verticals": Page("pages/7_Verticals.py", "category"),
 }
+_PRELOAD_AFTER_SECONDS = 0.5
 _STYLE = Path(__file__).with_name("style.css")
 
 
@@ -55,6 +57,18 @@ def page(title: str, subtitle: str = "", heading: str = "") -> Iterator[None]:
     with showing_errors():
         yield
     session.update_address()
+    _preload()
+
+
+@st.cache_resource(show_spinner=False)
+def _preload() -> Job[None]:
+    """Once the first page is up, import what training needs while the user looks for a file."""
+
+    def work(_: Job[None]) -> None:
+        sleep(_PRELOAD_AFTER_SECONDS)
+        lookup(DEFAULT_METHOD).load()
+
+    return Job(work)
 
 
 @contextmanager
@@ -112,6 +126,14 @@ def require_data() -> Dataset:
     missing("No ads are loaded yet.", {"Data": "Upload your ads", "Home": "Try a sample"})
 
 
+def require_trainable() -> Dataset:
+    """As `require_data`, and the page also ends if nothing can be learned from the ads."""
+    data = require_data()
+    if data.problem:
+        missing(data.problem, {"Data": "Load other ads", "Home": "Try a sample"})
+    return data
+
+
 def _sidebar(title: str) -> None:
     space = session.workspace()
     with st.sidebar, st.container(key="ta-menu"):
@@ -119,8 +141,7 @@ def _sidebar(title: str) -> None:
         for name, target in PAGES.items():
             if target.section:
                 st.html(f'<p class="ta-section">{target.section}</p>')
-            if (dashboard_root() / target.path).exists():
-                link(name)
+            link(name)
         if space.data:
             st.html('<p class="ta-section">Loaded</p>')
             show_text(f"{space.data.name}\n{len(space.data.ads):,} ads", "muted")

@@ -1,15 +1,19 @@
 """The Train page's parts: the settings, the live curves and the finished run."""
 
+from html import escape
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from plotly.graph_objects import Figure
 
+from textattr.highlight import class_title
 from textattr.jobs import Job
 from textattr.lexicon import MOST_TOP
 from textattr.methods.registry import DEFAULT_METHOD, METHODS
+from textattr.plots.style import NEUTRAL, colour, styled, translucent
 from textattr.plots.training import loss_figure
-from textattr.runs import Settings
+from textattr.runs import Run, Settings
 from textattr.runs.run import DEFAULT_DEPTH
 from textattr.text.ngrams import LONGEST
 from textattr.ui.runs import unsaved_notice
@@ -22,10 +26,15 @@ from textattr.wording import headline
 _MAIN = ("dr", "ca", "lift")
 _BASELINES = [name for name, entry in METHODS.items() if name not in _MAIN and not entry.ablates]
 _KEPT: dict[str, Any] = {"persist_state": "session"}
-_CURVES = (
-    "Each curve is a prediction error (a loss), and should level off. Where there is an adversary, "
-    "the higher its error, the less the wording that was learned gives the brand away."
-)
+_CURVES = "Each curve is a prediction error (a loss), and should level off."
+_ADVERSARY = {
+    "default": "The adversary's is measured against a blind guess: at 0 it cannot read the brand "
+    "from the model's scores, and the lower it is, the more it can. It need not reach 0, as strong "
+    "brands may really use better wording.",
+    "paper": "The higher the adversary's error, the less the model gives the brand away.",
+}
+_PREVIEW = 6
+_UNSURE = f"background:{translucent(NEUTRAL, 0.18)};font-style:italic"
 
 
 def settings_form() -> Settings:
@@ -121,16 +130,23 @@ def _more_settings(method: str) -> Settings:
     return Settings(method, sizes, seed, "paper" if paper else "default", depth)
 
 
+def preload_charts() -> None:
+    """An unseen chart makes the browser load the chart library now, and not during training."""
+    chart(styled(Figure(), 50), "ta-unseen")
+
+
 def live_curves(job: Job[Any]) -> None:
     if reports := list(job.curve):
         rows = [{"% done": 100 * report.fraction, **report.losses} for report in reports]
-        _curves(pd.DataFrame(rows), "live-losses")
+        chart(loss_figure(pd.DataFrame(rows)), "live-losses")
+        st.caption(_CURVES)
 
 
 def finished_run(held: HeldRun) -> None:
     run = held.run
     st.subheader(f"{md(held.name)} is ready", anchor=False)
     show_text(headline(run), "lead")
+    _top_phrases(run)
     unsaved_notice(held)
     with st.container(horizontal=True):
         if st.button("See the lexicons", type="primary", help="The best and worst phrases."):
@@ -138,9 +154,26 @@ def finished_run(held: HeldRun) -> None:
         if st.button("See importance maps", help="Any ad, with its words highlighted."):
             go_to("Importance maps")
     if len(run.losses):
-        _curves(run.losses, "losses")
+        chart(loss_figure(run.losses), "losses")
+        adversary = any(name.startswith("Adversary") for name in run.losses)
+        st.caption(f"{_CURVES} {_ADVERSARY[run.settings.preset] * adversary}")
 
 
-def _curves(losses: pd.DataFrame, key: str) -> None:
-    chart(loss_figure(losses), key)
-    st.caption(_CURVES)
+def _top_phrases(run: Run) -> None:
+    """The head of each list, in the method's order."""
+    lexicon, labels = run.ranked.top(_PREVIEW), run.ads.outcome.kind == "label"
+    lines = []
+    for index, name in enumerate(lexicon.classes):
+        rows = lexicon.table[lexicon.table["class"] == name]
+        backed = f"background:{translucent(colour(index), 0.25)}"
+        keys = [
+            f'<span class="ta-key" style="{backed if sure else _UNSURE}">{escape(phrase)}</span>'
+            for phrase, sure in zip(
+                rows["phrase"], rows.index.isin(lexicon.findings.index), strict=True
+            )
+        ]
+        title = escape(class_title(lexicon.classes, index, labels))
+        lines += [f'<p class="ta-text ta-top"><b>{title}</b> {" ".join(keys)}</p>'] * bool(keys)
+    if lines:
+        grey = " Grey ones are not proven." * (len(lexicon.findings) < len(lexicon.table))
+        st.html(f'{"".join(lines)}<p class="ta-text muted">The top of each list.{grey}</p>')

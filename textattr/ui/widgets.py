@@ -19,7 +19,8 @@ T = TypeVar("T")
 
 # Work that ends this soon is waited for, which spares the user a flash of a progress bar.
 QUICK_SECONDS = 0.15
-_POLL_SECONDS = 0.4
+# The bar is cheap to draw, and shows the end at once. Charts would take time from the work itself.
+_BAR_SECONDS, _LIVE_SECONDS = 0.2, 1.0
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -31,7 +32,9 @@ def watch(
     Of a job that has ended, this shows the error or that it was cancelled, and otherwise nothing.
     """
     if job.running:
-        _poll(job, key, live, cancel)
+        _bar(job, key, cancel)
+        if live:
+            _redraw(job, live)
     elif job.state == "done" and job.ended > st.session_state[session.DRAWN]:
         st.rerun()  # It ended while this page was being drawn, whose top may not know.
     elif job.state == "failed":
@@ -40,8 +43,8 @@ def watch(
         st.info("Cancelled. Earlier results are kept.", icon=":material/stop_circle:")
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def _poll(job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None, cancel: bool) -> None:
+@st.fragment(run_every=_BAR_SECONDS)
+def _bar(job: Job[Any], key: str, cancel: bool) -> None:
     if not job.running:
         st.rerun()
     message = "Stopping" if job.cancelling else job.update.message
@@ -56,8 +59,11 @@ def _poll(job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None, canc
                 disabled=job.cancelling,
                 help="Stop this work. Earlier results are kept.",
             )
-    if live:
-        live(job)
+
+
+@st.fragment(run_every=_LIVE_SECONDS)
+def _redraw(job: Job[Any], live: Callable[[Job[Any]], None]) -> None:
+    live(job)
 
 
 def in_background(slot: str, inputs: object, work: Callable[[Job[T]], T], title: str) -> T | None:

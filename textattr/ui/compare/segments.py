@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from textattr.evaluation.plan import Plan
-from textattr.evaluation.segments import Segments, run_segments, segment_values
+from textattr.evaluation.segments import Segments, run_segments
 from textattr.jobs import Job
 from textattr.ui import session
 from textattr.ui.compare.setup import job_key, latest
@@ -53,10 +53,8 @@ def segments_panel(data: Dataset, plan: Plan | None) -> None:
 
 
 def _work(job: Job[Segments], data: Dataset, column: str, plan: Plan) -> Segments:
-    ads = data.ads
-    values = data.added[column] if column in data.added else segment_values(ads, data.table, column)
-    plan = replace(plan, curve=False)
-    return run_segments(ads, values, plan, progress=job.progress, on_result=job.publish)
+    values, plan = data.column(column), replace(plan, curve=False)
+    return run_segments(data.ads, values, plan, progress=job.progress, on_result=job.publish)
 
 
 def _findings(segments: Segments) -> None:

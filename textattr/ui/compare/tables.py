@@ -54,7 +54,9 @@ def answer(study: Study, key: str) -> None:
             "Informativeness is how much better a method's phrases predict ads that it never saw "
             "than the confounders alone do. Lines are 95% intervals. Methods are tested on the "
             "same ads, so one can be clearly behind another even where their lines overlap. "
-            f"Repeats: {study.plan.seeds}, from seed {study.plan.seed}.",
+            f"Repeats: {study.plan.seeds}, from seed {study.plan.seed}."
+            + " The first gives a whole table, and the others only narrow its intervals."
+            * (study.plan.seeds > 1 and not study.finished),
             "muted",
         )
 
@@ -90,7 +92,7 @@ def title_of(study: Study, name: str) -> str:
     return class_title(outcome.classes, outcome.classes.index(name), outcome.kind == "label")
 
 
-def measure_tables(study: Study, key: str) -> None:
+def class_tables(study: Study) -> None:
     for name, rows in study.table.groupby("class", sort=False):
         st.html(_table_html(title_of(study, str(name)), rows))
     show_text(
@@ -99,6 +101,10 @@ def measure_tables(study: Study, key: str) -> None:
         + "\n".join(f"{title}: {meaning}" for title, meaning in COLUMNS.values()),
         "muted",
     )
+
+
+def measure_tables(study: Study, key: str) -> None:
+    class_tables(study)
     left, right = st.columns(2)
     measure = left.selectbox(
         "Chart", list(TITLES), 0, TITLES.__getitem__, key=f"{key}-measure", help="What to draw."

@@ -11,6 +11,7 @@ from textattr.reading import Ads
 from textattr.reading.names import counted
 from textattr.ui.ads_table import show_ads
 from textattr.ui.dataset import Dataset, Survey
+from textattr.ui.shell import link
 from textattr.ui.text import md, show_text
 from textattr.ui.widgets import result_of, table_downloads
 from textattr.wording import percent
@@ -46,6 +47,7 @@ def detection(data: Dataset) -> None:
     """Whether these ads can answer the question, and what to export to do better."""
     if data.problem:
         st.warning(f"The file was read, but cannot be trained on. {md(data.problem)}")
+        link("Home", "Try a sample in the meantime")
         return
     survey = result_of(data.survey, "survey")
     if survey is None:

@@ -1,5 +1,6 @@
 """One draft: its map, its lift, its length, and what to change."""
 
+import re
 from html import escape
 
 import pandas as pd
@@ -60,13 +61,21 @@ def _edit_html(edit: Edit) -> str:
         f"in {edit.ads:,} ads"
     )
     if edit.example:
-        cut = edit.example[:_LONGEST_EXAMPLE] + "…" * (len(edit.example) > _LONGEST_EXAMPLE)
-        evidence += f", as in “{cut}”"
+        evidence += f", as in “{_around(edit.example, edit.phrase)}”"
     return (
         f'<p class="ta-text" style="margin:.2rem 0"><span class="ta-key" style="{style}">{verb}'
         f'</span> <b>“{escape(edit.phrase)}”</b> <span style="opacity:.72;font-size:.9em">'
         f"{escape(evidence)}</span></p>"
     )
+
+
+def _around(text: str, phrase: str) -> str:
+    """As much of a long text as fits, cut so that the phrase is in it."""
+    found = re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.IGNORECASE)
+    middle = (found.start() + found.end()) // 2 if found else 0
+    start = max(0, min(middle - _LONGEST_EXAMPLE // 2, len(text) - _LONGEST_EXAMPLE))
+    end = start + _LONGEST_EXAMPLE
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
 def _badges(cells: dict[str, str], row: pd.Series, platform: Platform | None) -> None:

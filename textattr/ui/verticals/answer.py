@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from textattr.errors import InputError
@@ -10,7 +11,8 @@ from textattr.ui import session
 from textattr.ui.dataset import Dataset
 from textattr.ui.shell import link
 from textattr.ui.text import md, show_text
-from textattr.ui.widgets import table_downloads
+from textattr.ui.verticals.work import JOB
+from textattr.ui.widgets import in_background, table_downloads
 from textattr.verticals import Classification, names
 from textattr.verticals.names import UNCLASSIFIED
 
@@ -18,7 +20,7 @@ ADDED_COLUMN = "Advertiser vertical"
 SHOWN_ROWS = 20_000
 _EVERYONE, _PRECISION, _CONFIDENCE = "Classify everyone", "Reach a precision", "Minimum confidence"
 _SOURCES = {"model": "Model", "unclassified": "Too unsure", "label": "Your label"}
-_SAMPLED_ADS = 300
+_SAMPLED_ROWS = 300
 
 
 def confidence_column(label: str = "Confidence") -> Any:
@@ -126,15 +128,19 @@ def _add_to_ads(result: Classification) -> None:
         with st.container(horizontal_alignment="right"):
             link("Data", "Load ads, to give each its advertiser's vertical")
         return
-    column = _advertiser_column(data, result)
-    if column is None:
-        show_text(
-            f"No column of {data.name} holds these advertisers' names, so their verticals cannot "
-            "be added to those ads.",
-            "muted",
-        )
+    found = in_background(
+        "verticals-column",
+        (data.ads.fingerprint, data.columns, session.current_job(JOB)),
+        lambda _: _advertisers(data, result),
+        "Looking for these advertisers in your ads",
+    )
+    if isinstance(found, str):
+        show_text(found, "muted")
+    if not isinstance(found, pd.Series):
         return
-    verticals = result.verticals_of(data.column(column))
+    column = str(found.name)
+    verticals = result.verticals_of(found.cat.categories.to_series()).iloc[found.cat.codes]
+    verticals = verticals.astype("str").reset_index(drop=True)
     share = (verticals != UNCLASSIFIED).mean()
     with st.container(horizontal=True, horizontal_alignment="right"):
         for role, confounder, tip in (
@@ -148,7 +154,7 @@ def _add_to_ads(result: Classification) -> None:
                 args=(ADDED_COLUMN, verticals, confounder),
                 help=f"{tip} By their {md(column)}, {share:.0%} of the ads get a vertical.",
             )
-    if ADDED_COLUMN in data.added and data.added[ADDED_COLUMN].tolist() == verticals.tolist():
+    if ADDED_COLUMN in data.added and data.added[ADDED_COLUMN].equals(verticals):
         role = "confounder" if ADDED_COLUMN in data.ads.confounders else "segment"
         st.success(
             f"“{ADDED_COLUMN}” is now a {role} of the loaded ads. By their {md(column)}, "
@@ -156,20 +162,32 @@ def _add_to_ads(result: Classification) -> None:
             "verticals.",
             icon=":material/check:",
         )
-        link("Train" if role == "confounder" else "Lexicons", "See what works")
+        if role == "confounder":
+            link("Train", "Train with it held fixed")
+        else:
+            link("Compare", "Run a study, then split it under Segments")
 
 
-def _advertiser_column(data: Dataset, result: Classification) -> str | None:
-    """The column of the ads that names most of these advertisers. It is looked for only once."""
-    kept, inputs = session.workspace().kept, (data.ads.fingerprint, data.columns)
-    earlier, decisions, _ = kept.get("verticals-column", (None, None, None))
-    if earlier != inputs or decisions is not result.decisions:
-        known, step = names.key(result.decisions["advertiser"]), len(data.ads) // _SAMPLED_ADS + 1
-        shares = {
-            name: names.key(data.column(name).iloc[::step]).isin(known).mean()
-            for name in data.columns
-            if name != ADDED_COLUMN and kind_of(name) in (None, "brand", "account", "host", "other")
-        }
-        best = max(shares, key=shares.__getitem__, default=None)
-        kept["verticals-column"] = inputs, result.decisions, best if best and shares[best] else None
-    return kept["verticals-column"][2]
+def _advertisers(data: Dataset, result: Classification) -> pd.Series | str:
+    """Each ad's advertiser, from the column that names most of them. Or else, why there is none."""
+    known, table = names.key(result.decisions["advertiser"]), data.table
+
+    def share(name: str) -> float:
+        cells = table.column(name) if table and name in table.columns else data.column(name)
+        return names.key(cells.iloc[:: len(cells) // _SAMPLED_ROWS + 1]).isin(known).mean()
+
+    shares = {
+        name: share(name)
+        for name in data.columns
+        if name != ADDED_COLUMN and kind_of(name) in (None, "brand", "account", "host", "other")
+    }
+    if not any(shares.values()):
+        return (
+            f"No column of {data.name} holds these advertisers' names, so their verticals cannot "
+            "be added to those ads."
+        )
+    best = max(shares, key=shares.__getitem__)
+    try:
+        return data.column(best).astype("str").fillna("").astype("category").rename(best)
+    except InputError as error:
+        return f"The verticals cannot be added to the loaded ads yet. {error}"
