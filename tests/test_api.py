@@ -5,6 +5,7 @@ import pytest
 
 import textattr
 from tests.simulate import simulate
+from textattr.notebook import notebook_html
 
 FRAME = simulate(100)
 
@@ -35,3 +36,8 @@ def test_a_numpy_seed_and_a_capitalised_method_can_be_saved(tmp_path):
     textattr.save_run(textattr.train(FRAME, "MI", seed=np.int64(3), depth=5), tmp_path / "run")
     settings = textattr.open_run(tmp_path / "run").settings
     assert (settings.method, settings.seed) == ("mi", 3)
+
+
+def test_notebook_notes_stay_text_and_prices_are_not_typeset():
+    html = notebook_html("<table></table>", ["<b> $49 to $120"])
+    assert "&lt;b&gt; $49 to $120</p><table>" in html and "mathjax_ignore" in html

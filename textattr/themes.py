@@ -10,6 +10,7 @@ from sklearn.metrics import silhouette_samples
 
 from textattr.embeddings import DEFAULT_MODEL, embed
 from textattr.errors import InputError
+from textattr.notebook import notebook_html
 from textattr.progress import SILENT, Progress
 
 OTHER = "Other phrases"
@@ -39,7 +40,7 @@ class Themes:
         return themes.agg(phrases=("phrase", "size"), score=("score", "sum"))
 
     def _repr_html_(self) -> str:
-        return self.summary.to_html(index=False)
+        return notebook_html(self.summary.to_html(index=False))
 
 
 def find_themes(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from textattr.errors import InputError
 from textattr.lexicon import DEFAULT_TOP, check_top
 from textattr.methods.registry import METHODS, lookup
+from textattr.seeds import checked_seed
 from textattr.text.ngrams import LONGEST, Sizes, parse_sizes
 
 # One fold is held out at a time, so this many seeds test every ad once.
@@ -51,8 +52,7 @@ class Plan:
         check_top(self.top)
         if not 1 <= self.seeds <= MOST_SEEDS:
             raise InputError(f"A study cannot have {self.seeds} seeds. Ask for 1 to {MOST_SEEDS}.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"{self.seed} cannot be a seed. Give a whole number, 0 or more.")
+        object.__setattr__(self, "seed", checked_seed(self.seed))
 
     @property
     def sizes(self) -> tuple[Sizes, ...]:

@@ -13,6 +13,7 @@ from textattr.evaluation.grid import run_study
 from textattr.evaluation.holdout import FEWEST_ADS
 from textattr.evaluation.plan import Plan
 from textattr.evaluation.study import Study, stack
+from textattr.notebook import notebook_html
 from textattr.progress import SILENT, Progress
 from textattr.reading import Ads, Table
 from textattr.reading.confounders import MISSING
@@ -63,7 +64,7 @@ class Segments:
         return {**stacked, "segments": self.summary}
 
     def _repr_html_(self) -> str:
-        return self.summary.to_html(index=False, classes="tex2jax_ignore")
+        return notebook_html(self.summary.to_html(index=False))
 
 
 def segment_values(ads: Ads, table: Table | None, name: str) -> pd.Series:

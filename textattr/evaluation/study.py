@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from textattr.evaluation.trials import Shown
 from textattr.evaluation.uncertainty import combine
 from textattr.evaluation.verdict import Verdict, judge
 from textattr.importance import Importance
+from textattr.notebook import notebook_html
 from textattr.text.ngrams import Sizes, format_sizes, parse_sizes
 
 MEASURES = ("log_odds", "informativeness", "directed_informativeness")
@@ -128,9 +128,8 @@ class Study:
 
     def _repr_html_(self) -> str:
         table = self.table.loc[:, :"brand_share"]
-        shown = table.to_html(index=False, float_format="{:.3g}".format, classes="tex2jax_ignore")
-        notes = [*self.findings, *self.failures]
-        return "".join(f"<p>{escape(note)}</p>" for note in notes) + shown
+        shown = table.to_html(index=False, float_format="{:.3g}".format)
+        return notebook_html(shown, [*self.findings, *self.failures])
 
     def _sizes(self, ngrams: Ngrams) -> Sizes:
         return self.plan.ngrams if ngrams is None else parse_sizes(ngrams)

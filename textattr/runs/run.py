@@ -16,6 +16,7 @@ from textattr.methods.base import Preset
 from textattr.methods.registry import DEFAULT_METHOD, lookup
 from textattr.progress import SILENT, Progress
 from textattr.reading import Ads
+from textattr.seeds import checked_seed
 from textattr.text.ngrams import LONGEST, Sizes, find_phrases, parse_sizes
 from textattr.text.tokens import tokenize
 
@@ -36,11 +37,7 @@ class Settings:
         lookup(self.method)
         check_top(self.depth)
         object.__setattr__(self, "ngrams", parse_sizes(self.ngrams))
-        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed < 2**32:
-            raise InputError(
-                f"{self.seed} cannot be a seed. Give a whole number from 0 to {2**32 - 1:,}."
-            )
-        object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "seed", checked_seed(self.seed))
         if self.preset not in get_args(Preset):
             raise InputError(f"There is no preset {self.preset!r}. Pick default or paper.")
 

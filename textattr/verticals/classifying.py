@@ -12,6 +12,7 @@ from textattr.errors import InputError
 from textattr.progress import SILENT, Progress
 from textattr.reading import Source
 from textattr.reading.names import listed
+from textattr.seeds import checked_seed
 from textattr.verticals.choice import AUTO, check_request, choose
 from textattr.verticals.columns import Reading
 from textattr.verticals.deciding import decide
@@ -46,8 +47,7 @@ class Settings:
         for name, value in (("top keywords", self.top_keywords), ("days", self.days)):
             if value is not None and value < 1:
                 raise InputError(f"The number of {name} is {value}. Give 1 or more.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed is {self.seed}. Give one from 0 to {2**32 - 1}.")
+        object.__setattr__(self, "seed", checked_seed(self.seed))
 
 
 class Inputs:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from textattr.errors import InputError
+from textattr.notebook import notebook_html
 
 # A precision measured on fewer advertisers than this is mostly luck.
 FEWEST_MEASURED = 20
@@ -93,4 +94,4 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         margins = self.by_vertical.to_html(float_format="{:.0%}".format, na_rep="")
-        return f"<p>Error {self.error:.1%}</p>{self.confusion.to_html()}{margins}"
+        return notebook_html(self.confusion.to_html() + margins, [f"Error {self.error:.1%}"])

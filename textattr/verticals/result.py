@@ -1,12 +1,12 @@
 """The outcome of classifying advertisers."""
 
 from dataclasses import dataclass, replace
-from html import escape
 
 import numpy as np
 import pandas as pd
 
 from textattr.errors import InputError
+from textattr.notebook import notebook_html
 from textattr.verticals import names
 from textattr.verticals.evaluation import Evaluation
 from textattr.verticals.names import UNCLASSIFIED
@@ -123,6 +123,5 @@ class Classification:
         return "\n".join(self.summary())
 
     def _repr_html_(self) -> str:
-        lines = "<br>".join(escape(line) for line in self.summary())
         table = self.table.to_html(max_rows=20, index=False, float_format="{:,.2f}".format)
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{lines}</p>{table}</div>'
+        return notebook_html(table, self.summary())
