@@ -11,24 +11,23 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from tests.browser.driver import Server
+
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = ["textattr", "pages", "sample_data", ".streamlit"]
 TOP_FILES = ["app.py", "pyproject.toml", "requirements.txt", "README.md", ".gitignore"]
 
-DRAW_EVERY_PAGE = """
-import sys
-from streamlit.testing.v1 import AppTest
-from textattr.samples import dashboard_root
-
-root = dashboard_root()
-assert root.is_relative_to(sys.prefix), root
-assert (root.parent / "py.typed").exists() and (root / ".streamlit/config.toml").exists()
-for page in [root / "app.py", *sorted(root.glob("pages/*.py"))]:
-    app = AppTest.from_file(str(root / "app.py"), default_timeout=120)
-    app.switch_page(str(page.relative_to(root))).run()
-    assert app.title and not app.exception, page
-    print(page.name)
-"""
+# What each page shows once a sample has been trained on.
+SHOWN = {
+    "Lexicons": "lifts CTR",
+    "Importance maps": "A deeper colour",
+    "Draft": "Predicted lift",
+    "Data": "can detect a lift",
+    "Train": "DR is ready",
+    "Compare": "Run the study",
+    "Verticals": "Try the sample",
+    "Home": "What textattr says",
+}
 
 
 def run(*command, **options):
@@ -51,8 +50,10 @@ def source(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_package_writes_a_lexicon_and_draws_its_pages(route, source, tmp_path):
+@pytest.fixture(scope="module")
+def program(request, source, tmp_path_factory):
+    """The `textattr` command of a new environment, installed by the route that is asked for."""
+    route, tmp_path = request.param, tmp_path_factory.mktemp(request.param)
     environment = tmp_path / "environment"
     venv.create(environment)
     python = environment / "bin" / "python"
@@ -66,10 +67,32 @@ def test_an_installed_package_writes_a_lexicon_and_draws_its_pages(route, source
         (target,) = tmp_path.glob("*.whl")
     pip = [python, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
     run(*pip, "--ignore-installed", target)
+    assert (packages / "textattr/py.typed").exists()
+    assert (packages / "textattr/_dashboard/.streamlit/config.toml").exists()
+    return environment / "bin" / "textattr"
 
+
+@pytest.mark.parametrize("program", ["git", "wheel"], indirect=True)
+def test_the_installed_command_writes_a_lexicon(program, tmp_path):
+    (ads,) = program.parents[1].rglob("synthetic_apparel_ads.csv")
     options = {"cwd": tmp_path, "env": {**os.environ, "TEXTATTR_HOME": str(tmp_path / "home")}}
-    ads = packages / "textattr/_dashboard/sample_data/synthetic_apparel_ads.csv"
-    command = [environment / "bin" / "textattr", "lexicon", ads, "--method", "lift"]
-    run(*command, "--out", "lexicon.csv", **options)
+    run(program, "lexicon", ads, "--method", "lift", "--out", "lexicon.csv", **options)
     assert "free shipping" in set(pd.read_csv(tmp_path / "lexicon.csv")["phrase"])
-    assert len(run(python, "-c", DRAW_EVERY_PAGE, **options).split()) == 8
+    pages = {path.name for path in ads.parents[1].glob("pages/*.py")}
+    assert pages == {path.name for path in ROOT.glob("pages/*.py")}
+
+
+@pytest.mark.parametrize("program", ["wheel"], indirect=True)
+def test_the_installed_app_serves_every_page_with_a_sample(program, new_app, tmp_path):
+    with Server(tmp_path, program=program) as server:
+        app = new_app(server)
+        app.open()
+        app.button("See what works").click()
+        app.see(SHOWN["Lexicons"])
+        for name, text in SHOWN.items():
+            app.go(name)
+            app.see(text)
+            app.settle()
+        app.go("Verticals")
+        app.click("Try the sample")
+        app.see("got a vertical")

@@ -16,16 +16,22 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--disable-gpu",
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
 
 class Server:
-    """`textattr app` on a free port, with its saved runs and its log under `folder`."""
+    """`textattr app` on a free port, with its saved runs and its log under `folder`.
 
-    def __init__(self, folder, module="textattr"):
-        self.module = module
+    An installed `program` is run in that folder, where the checkout is out of its reach.
+    """
+
+    def __init__(self, folder, module="textattr", program=None):
+        self.launcher = [program] if program else [sys.executable, "-m", module]
+        self.context = None
+        self.cwd = folder if program else ROOT
         self.home, self.log = Path(folder) / "home", Path(folder) / "server.log"
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -40,11 +46,11 @@ class Server:
         self.kill()
 
     def start(self):
-        command = [sys.executable, "-m", self.module, "app", f"--port={self.port}", "--no-browser"]
+        command = [*self.launcher, "app", f"--port={self.port}", "--no-browser"]
         environment = {**os.environ, "TEXTATTR_HOME": str(self.home)}
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command, cwd=ROOT, env=environment, stdout=log, stderr=log
+                command, cwd=self.cwd, env=environment, stdout=log, stderr=log
             )
         deadline = time.monotonic() + TIMEOUT_MS / 1000
         while self.process.poll() is None and time.monotonic() < deadline:
@@ -65,12 +71,14 @@ class App:
 
     def __init__(self, browser, server, color_scheme="light"):
         self.server = server
+        # Tabs on one server share a cache, which spares each test the download of the front end.
         size = {"width": 1366, "height": 850}
-        self.context = browser.new_context(viewport=size, color_scheme=color_scheme)
-        self.context.set_default_timeout(TIMEOUT_MS)
+        server.context = server.context or browser.new_context(viewport=size)
+        self.page = server.context.new_page()
+        self.page.emulate_media(color_scheme=color_scheme, reduced_motion="reduce")
+        self.page.set_default_timeout(TIMEOUT_MS)
         self.outside = []
-        self.context.on("request", self._note)
-        self.page = self.context.new_page()
+        self.page.on("request", self._note)
         self.main = self.page.get_by_test_id("stMain")
 
     def _note(self, request):
@@ -161,5 +169,5 @@ class App:
 
     def close(self):
         problems = self.outside + self.page.get_by_test_id("stException").all_inner_texts()
-        self.context.close()
+        self.page.close()
         return problems
