@@ -1,0 +1,186 @@
+"""Time through the pages, with a real server and a real browser. All ads are synthetic."""
+
+import argparse
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import Browser, expect, sync_playwright
+
+from benchmarks.measure import print_table
+from benchmarks.reference import planted
+from benchmarks.speed import KINDS, SEED, seconds
+from benchmarks.timed_app import MARK
+from tests.browser.driver import CHROMIUM_FLAGS, App, Server
+from textattr.methods import registry
+
+METHODS = {"DR": "Directed residualisation", "CA": "Convolutional adversarial", "Lift": "Lift ·"}
+# The pages whose clicks are timed, with the tabs to click on each.
+TABS = {
+    "Home": [],
+    "Data": [],
+    "Train": [],
+    "Lexicons": ["Tables", "Charts"],
+    "Importance maps": [],
+    "Compare": ["Side by side", "Maps", "Tables"],
+    "Draft": [],
+    "Verticals": ["How sure", "Mistakes", "Keywords", "Advertisers"],
+}
+IDLE_SECONDS = 5
+# With more ads than this, only the settings of the Compare page are timed, and not a study's.
+MOST_ADS_TO_STUDY = 100_000
+PATIENCE_MS = 900_000
+
+
+@contextmanager
+def cold_app(browser: Browser, frame: pd.DataFrame) -> Iterator[tuple[App, Path]]:
+    """A session on a new server, and the ads as a file."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(ads := Path(folder) / "ads.csv", index=False)
+        with Server(folder, "benchmarks.timed_app") as server:
+            app = App(browser, server)
+            app.page.set_default_timeout(PATIENCE_MS)
+            yield app, ads
+            if problems := app.close():
+                raise RuntimeError(problems)
+
+
+def appears(app: App, text: str) -> None:
+    """Playwright's own waits look ever less often, which would add up to a second."""
+    app.page.wait_for_function(
+        "text => document.body.textContent.includes(text)", arg=text, polling=25
+    )
+
+
+def server_runs(app: App) -> list[list[str]]:
+    lines = app.server.log.read_text().splitlines()
+    return [line.split()[1:] for line in lines if line.startswith(MARK)]
+
+
+def idle(app: App) -> None:
+    app.settle()
+    expect(app.main.get_by_test_id("stProgress")).to_have_count(0)
+    app.settle()
+
+
+def train(app: App, method: str, pause: float = 0) -> str:
+    """From the click until the run's best phrases are on the screen."""
+    app.main.get_by_test_id("stRadio").get_by_text(METHODS[method]).click()
+    app.settle()
+    app.page.wait_for_timeout(1000 * pause)
+    app.button("Train").hover()
+    start = time.perf_counter()
+    app.page.mouse.down()
+    app.page.mouse.up()
+    app.page.wait_for_function(
+        "name => [...document.querySelectorAll('h3')].some("
+        "title => title.textContent.startsWith(name) && title.textContent.includes('is ready'))",
+        arg=method,
+        polling=25,
+    )
+    taken = time.perf_counter() - start
+    app.settle()
+    return f"{taken:.1f} s"
+
+
+def train_click(browser: Browser, method: str, pause: float) -> str:
+    """The first training of a new server, on the ads and settings that the peer is timed on."""
+    frame = planted(70_000, SEED)[0][["headline", "brand", "label"]]
+    with cold_app(browser, frame) as (app, ads):
+        app.load_file(ads)
+        app.go("Train")
+        app.main.get_by_text("More settings").click()
+        for _ in range(3):
+            app.main.get_by_role("slider").last.press("ArrowLeft")
+        taken = train(app, method, pause)
+        app.see(f"{method}, 1-word phrases is ready")
+        app.see('Held fixed: "brand".')
+        return taken
+
+
+def first_table(app: App) -> str:
+    """Until the default study has a row for every method. It is then stopped."""
+    app.go("Compare")
+    app.button("Run the study").click()
+    rows = app.main.locator("table").first.locator("td b")
+    taken = seconds(lambda: expect(rows).to_have_count(len(registry.METHODS)))
+    app.button("Cancel").click()
+    app.see("Cancelled")
+    return f"{taken:.0f} s"
+
+
+def slowest_click(app: App, page: str, tabs: list[str]) -> str:
+    """The longest that the server took over coming to the page, or over a click on it."""
+    first = len(server_runs(app))
+    for step in (partial(app.go, page), *(partial(app.tab, name) for name in tabs)):
+        step()
+        idle(app)
+    return f"{1000 * max(float(taken) for taken, _ in server_runs(app)[first:]):.0f} ms"
+
+
+def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The waits of one analyst's visit, and then the slowest click on each page."""
+    with cold_app(browser, frame) as (app, ads):
+
+        def until(text: str, action: Callable[[], object]) -> str:
+            return f"{seconds(lambda: (action(), appears(app, text))):.1f} s"
+
+        waits = [until("Saved runs", lambda: app.page.goto(app.server.url, wait_until="commit"))]
+        app.settle()
+        waits.append("yes" if server_runs(app)[0][1] == "True" else "no")
+        waits.append(until("Next: train", lambda: app.upload(ads)))
+        waits.append(until("can detect", lambda: None))
+        app.go("Train")
+        waits += [train(app, method) for method in METHODS]
+
+        app.go("Draft")
+        app.see("Predicted lift")
+        app.go("Verticals")
+        app.click("Try the sample")
+        app.see("got a vertical")
+        idle(app)
+        studied = len(frame) <= MOST_ADS_TO_STUDY
+        waits.append(first_table(app) if studied else "")
+        tabs = TABS if studied else TABS | {"Compare": []}
+        return waits, [slowest_click(app, page, names) for page, names in tabs.items()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ads", type=int, nargs="*", default=[1_000, 70_000])
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["headlines"])
+    parser.add_argument("--parts", nargs="+", default=["peer", "visits"])
+    args = parser.parse_args()
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        if "peer" in args.parts:
+            print_table(
+                ["Train click, 70,000 ads, unigrams", "At once", f"After {IDLE_SECONDS} s"],
+                ([m, *(train_click(browser, m, s) for s in (0, IDLE_SECONDS))] for m in METHODS),
+            )
+        if "visits" in args.parts:
+            visits = {
+                f"{count:,} {kind}": journey(browser, KINDS[kind](count))
+                for kind in args.kinds
+                for count in args.ads
+            }
+            start = ["Ads", "First page", "Waits for torch", "Upload to ready", "Then its check"]
+            print_table(
+                [*start, *METHODS, "Compare's first table"],
+                ([name, *waits] for name, (waits, _) in visits.items()),
+            )
+            print_table(
+                ["Slowest click, on the server", *TABS],
+                ([name, *clicks] for name, (_, clicks) in visits.items()),
+            )
+
+
+if __name__ == "__main__":
+    main()
