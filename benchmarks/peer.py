@@ -21,6 +21,7 @@ def peer_lexicon(
     import causal_attribution
     from sacremoses import MosesTokenizer
 
+    ads = ads.dropna(subset="label")
     start, moses = time.perf_counter(), MosesTokenizer(lang="en")
     tokens = [[w.lower() for w in moses.tokenize(text, escape=False)] for text in ads["headline"]]
     counts = Counter(word for ad in tokens for word in set(ad))

@@ -101,10 +101,10 @@ def headlines(seeds: range) -> Iterator[list[str]]:
     scores = []
     for seed in seeds:
         for train, test in upworthy.folds(seed):
-            # The peer takes labels, and does best on above or below the experiment's own mean.
+            # The peer takes labels: above or below the experiment's mean, where it has rivals.
             ctr = train["clicks"] / train["impressions"]
-            above = ctr > ctr.groupby(train["experiment"]).transform("mean")
-            train = train.assign(label=np.where(above, "high", "low"))
+            gap = np.sign(ctr - ctr.groupby(train["experiment"]).transform("mean"))
+            train = train.assign(label=gap.map({1: "high", -1: "low"}))
             methods = ["lift", "dr", "ca", "peer"] if seed == seeds[0] else ["lift", "dr", "ca"]
             for method, table in lexicons(train, methods, "1-4", COUNTS, "experiment").items():
                 accuracy = upworthy.pair_accuracy(test, upworthy.lexicon_scores(test, table))

@@ -94,6 +94,13 @@ def test_another_brands_name_is_never_suggested():
     assert [edit.phrase for edit in draft_edits(run, PLAIN)] == ["simple"]
 
 
+def test_a_lone_article_is_never_suggested():
+    frame = simulate(1_000, effects={"simple": 0.3, "a": 0.3})
+    run = textattr.train(frame, "lift", ngrams=1, confounders="brand", depth=5)
+    assert "a" in run.lexicon(5).findings["phrase"].tolist()
+    assert [edit.phrase for edit in draft_edits(run, PLAIN)] == ["simple"]
+
+
 def test_characters_are_counted_as_the_platform_counts_them(run):
     cells = pd.Series(["{KeyWord:Red Boots} now", "送料無料", "cafe\u0301"])
     assert count_characters(cells).tolist() == [13, 4, 4]

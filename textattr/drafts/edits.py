@@ -1,5 +1,6 @@
 """Changes to a draft that the evidence backs."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +17,7 @@ from textattr.text.tokens import join_tokens, tokenize_ads
 _SIMILAR_ADS, _MOST_ADDITIONS = 200, 3
 # Similar ads are sought among about this many tokens' worth of the ads.
 _MOST_TOKENS = 5_000_000
+_GLUE = re.compile(r"[a-z]{1,2}|the|and|for|'[a-z]+|[.,;:|'\"-]")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def suggest_edits(model: DraftModel, corpus: Corpus, draft: str) -> list[Edit]:
     additions: list[Edit] = []
     for place in np.flatnonzero(usable)[np.argsort(-merit[usable], kind="stable")]:
         tokens = split_key(found["key"].iloc[place])
+        if _is_glue(tokens):
+            continue
         if any(contains(tokens, other) or contains(other, tokens) for other in taken):
             continue
         taken.append(tokens)
@@ -62,6 +66,11 @@ def suggest_edits(model: DraftModel, corpus: Corpus, draft: str) -> list[Edit]:
         if len(additions) == _MOST_ADDITIONS:
             break
     return edits + additions
+
+
+def _is_glue(tokens: tuple[str, ...]) -> bool:
+    """A lone "a", "of" or comma may go with good results, but "add it" is no advice."""
+    return len(tokens) == 1 and _GLUE.fullmatch(tokens[0]) is not None
 
 
 def _edit(action: Literal["drop", "add"], row: pd.Series, example: str = "") -> Edit:
