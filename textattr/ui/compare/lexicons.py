@@ -13,7 +13,7 @@ from textattr.evaluation.study import Study
 from textattr.highlight import Highlights
 from textattr.methods.registry import lookup
 from textattr.plots.compare import labels, overlap_figure, scatter_figure
-from textattr.ui.compare.tables import pick_ngrams, title_of
+from textattr.ui.compare.tables import fullest_ngrams, pick_ngrams, title_of
 from textattr.ui.text import show_text
 from textattr.ui.widgets import chart, download, table_downloads
 
@@ -66,7 +66,7 @@ def side_by_side_panel(study: Study) -> None:
 
 
 def maps_panel(study: Study) -> None:
-    ngrams = study.table["ngrams"].iloc[-1]
+    ngrams = fullest_ngrams(study)
     methods = list(study.overlap(ngrams).index)
     left, right = st.columns([2, 3])
     chosen = left.multiselect(

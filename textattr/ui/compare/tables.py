@@ -54,8 +54,9 @@ def answer(study: Study, key: str) -> None:
             "Informativeness is how much better a method's phrases predict ads that it never saw "
             "than the confounders alone do. Lines are 95% intervals. Methods are tested on the "
             "same ads, so one can be clearly behind another even where their lines overlap. "
-            f"Repeats: {study.plan.seeds}, from seed {study.plan.seed}."
-            + " The first gives a whole table, and the others only narrow its intervals."
+            f"Repeats{'' if study.finished else ' planned'}: {study.plan.seeds}, "
+            f"from seed {study.plan.seed}."
+            + " The first gives a whole table, and the others make it more exact."
             * (study.plan.seeds > 1 and not study.finished),
             "muted",
         )
@@ -79,12 +80,18 @@ def ngram_title(ngrams: str) -> str:
     return "Single words" if ngrams == "1" else f"Phrases of {ngrams.replace('-', ' to ')} words"
 
 
+def fullest_ngrams(study: Study) -> str:
+    """The longest phrases, unless the study was stopped before all methods had got to them."""
+    return str(study.table.groupby("ngrams", sort=False).size()[::-1].idxmax())
+
+
 def pick_ngrams(study: Study, key: str) -> str:
     options = list(study.table["ngrams"].unique())
     if len(options) == 1:
         return options[0]
     meaning = "Whether the lists hold single words only, or longer phrases too."
-    return st.selectbox("Lists of", options, len(options) - 1, ngram_title, key=key, help=meaning)
+    index = options.index(fullest_ngrams(study))
+    return st.selectbox("Lists of", options, index, ngram_title, key=key, help=meaning)
 
 
 def title_of(study: Study, name: str) -> str:
