@@ -107,6 +107,14 @@ def test_the_brands_come_back_in_the_ablation_alone(corpus, method):
     assert abs(full.importance[column(corpus, "name19"), 0]) < 0.05
 
 
+@pytest.mark.parametrize("method", ["dr", "ca"])
+def test_many_crossed_levels_leave_the_wording_its_effect(method):
+    frame = simulate(2000)
+    frame["keyword"], frame["region"] = rng().integers(200, size=(2, 2000)).astype(str)
+    crossed = corpus_of(frame, (1, 1), ["brand", "keyword", "region"], numeric=[])
+    assert fit(method, crossed).importance[column(crossed, "official"), 0] > 0.18
+
+
 def test_the_adversary_reads_the_brand_only_without_reversal(corpus):
     on, off = (fit(method, corpus).losses.iloc[-1, -1] for method in ("ca", "ca-"))
     assert off < -0.003

@@ -25,7 +25,6 @@ _RATE = 0.02
 # At full weight the first loss pins the confounders' levels to averages that include the wording's
 # own effect, which small groups then lose.
 _FIRST_LOSS_WEIGHT = 0.1
-_HIDDEN_DECAY = 10.0
 
 
 class ConfounderNetwork(nn.Module):
@@ -100,11 +99,15 @@ def _train(
     text, to_ads = Bags(corpus.by_phrase[:, penalty.active]), Bags(membership)
     ad_counts, cell_counts = tensor(counts.T), tensor((membership.T @ counts).T)
 
+    # With crossed confounders the hidden layer could learn each ad by heart, and leave the text
+    # nothing. A decay at the level of the noise lets it keep only interactions that are real.
+    noise = float(np.linalg.norm(counts - expected) * np.sqrt(len(corpus.confounders.blocks)))
+
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         preliminary = network(design)
         first = cross_entropy(preliminary.T, cell_counts)
         final = cross_entropy(model(text, to_ads(preliminary)).T, ad_counts)
-        decay = _HIDDEN_DECAY * (network.first.square().sum() + network.second.square().sum())
+        decay = noise * (network.first.square().sum() + network.second.square().sum())
         total = _FIRST_LOSS_WEIGHT * first + final + penalty(model.importance()) + decay
         return total, _shown(corpus, first / counts.sum(), final / counts.sum())
 
