@@ -11,6 +11,7 @@ from textattr.effects import lift_unit, phrase_lifts
 from textattr.effects.grades import FINDING_Q, OPPOSITE
 from textattr.errors import InputError
 from textattr.methods.base import Fit
+from textattr.notebook import notebook_html
 from textattr.text.ngrams import contains
 
 DEFAULT_TOP, MOST_TOP = 50, 500
@@ -43,9 +44,7 @@ class Lexicon:
         return table[(table["q_value"] <= FINDING_Q) & (table["evidence"] != OPPOSITE)]
 
     def _repr_html_(self) -> str:
-        return self.table.to_html(
-            index=False, float_format="{:.3g}".format, classes="tex2jax_ignore"
-        )
+        return notebook_html(self.table.to_html(index=False, float_format="{:.3g}".format))
 
 
 def check_top(top: int) -> None:

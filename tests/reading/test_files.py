@@ -61,6 +61,14 @@ def test_a_tiny_utf8_file_is_never_taken_for_another_encoding(table_of, cell):
     assert cells(table_of(f"headline,clicks\n{cell},1\n".encode()))[1] == [cell, "1"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "encoding"), [("送料無料のブーツ", "cp932"), ("免费送货的靴子", "gbk")]
+)
+def test_what_japanese_and_chinese_excel_saves(table_of, cell, encoding):
+    data = ("headline,clicks\n" + f"{cell},1\n" * 30).encode(encoding)
+    assert cells(table_of(data))[1] == [cell, "1"]
+
+
 @pytest.mark.parametrize("pack", ["gzip", "zip", "xlsx", "parquet", "zipped xlsx"])
 def test_formats_are_told_by_content(table_of, spell, pack):
     text, book = spell([HEADER, *ROWS]), saved(workbook(Ads=[["Title"], [], HEADER, *ROWS]))

@@ -28,7 +28,6 @@ class Power:
     typical_lift: float | None
     typical_ads: int
     comparable_share: float
-    testable_phrases: int
     advice: tuple[str, ...]
 
 
@@ -38,7 +37,7 @@ def detectable(corpus: Corpus) -> Power:
     comparable = float(np.mean(np.bincount(groups)[groups] > 1))
     testable = np.flatnonzero(candidates(corpus) & (screen.information > 0) & (corpus.support >= 5))
     if not len(testable):
-        return Power(None, None, 0, comparable, 0, _advice(corpus, comparable, np.inf))
+        return Power(None, None, 0, comparable, _advice(corpus, comparable, np.inf))
     best = testable[np.argsort(-screen.information[testable], kind="stable")[:_LEXICON]]
     # The bar that a lone finding must clear, among all the phrases tested.
     z = special.ndtri(_POWER) - special.ndtri(FINDING_Q / len(testable) / 2)
@@ -46,7 +45,7 @@ def detectable(corpus: Corpus) -> Power:
     lifts = np.expm1(np.minimum(z * errors, np.log(100)))
     typical, ads = float(np.median(lifts)), int(np.median(corpus.support[best]))
     advice = _advice(corpus, comparable, typical)
-    return Power(float(lifts[0]), typical, ads, comparable, len(testable), advice)
+    return Power(float(lifts[0]), typical, ads, comparable, advice)
 
 
 def _advice(corpus: Corpus, comparable: float, typical_lift: float) -> tuple[str, ...]:

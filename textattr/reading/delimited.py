@@ -25,7 +25,11 @@ from textattr.reading.header import (
 )
 from textattr.reading.layout import Layout, find_layout
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# A second one-byte encoding, such as Windows-1251, would take short Western files for its own.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp932", "gb18030"),
+]
 _HEAD_CHARACTERS = 120_000  # under the csv module's limit for one cell
 _BLOCK_BYTES = 1 << 22
 # A cell that is quoted from end to end, or else a line as it stands.
