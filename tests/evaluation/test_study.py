@@ -14,7 +14,7 @@ from textattr.errors import Cancelled, InputError
 from textattr.evaluation.grid import run_study
 from textattr.evaluation.plan import Plan
 from textattr.evaluation.segments import run_segments, segment_values
-from textattr.evaluation.verdict import BEST, TIED, _sentence
+from textattr.evaluation.verdict import BEST, TIED, _sentence, judge
 from textattr.methods import regression
 from textattr.methods.registry import METHODS
 from textattr.plots import compare as plots
@@ -37,6 +37,15 @@ def corpus(frame):
 @pytest.fixture(scope="module")
 def study(corpus):
     return run_study(corpus, QUICK)
+
+
+def test_an_unfinished_study_ranks_methods_on_the_trials_that_all_have(study):
+    def verdict(keep):
+        done = {trial: result for trial, result in study.results.done.items() if keep(trial)}
+        return judge(replace(study.results, done=done)).standings["informativeness"]
+
+    ahead = verdict(lambda trial: trial.split == 0 or trial.method == "rr")
+    assert ahead.tolist() == verdict(lambda trial: trial.split == 0).tolist()
 
 
 def test_the_verdict_trusts_the_method_that_holds_brands_fixed(study):

@@ -35,6 +35,9 @@ def judge(results: Results) -> Verdict:
     scores = {name: results.scores(name) for name in results.methods}
     if not scores:
         return Verdict("No method has finished yet.", None, pd.DataFrame())
+    # In an unfinished study, methods are ranked on the trials that they all have.
+    if shared := set.intersection(*map(set, scores.values())):
+        scores = {name: {key: own[key] for key in sorted(shared)} for name, own in scores.items()}
     gains = {name: results.estimate(each) for name, each in scores.items()}
     order = sorted(gains, key=lambda name: -gains[name].value)
     table = pd.DataFrame([gains[name].columns("informativeness") for name in order], order)
