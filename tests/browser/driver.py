@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -123,9 +124,16 @@ class App:
     def choose(self, label, option):
         """Pick an option of a select box or a multiselect."""
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        for tries_left in reversed(range(10)):
+            box.click()
+            box.fill(option)
+            try:
+                self.page.get_by_role("option", name=option).first.click(timeout=3_000)
+                break
+            except BrowserTimeout:
+                # A list closes when the page moves under it, as it does while a fold opens.
+                if not tries_left:
+                    raise
         box.blur()  # closes a multiselect's list, where Escape would empty a select box
         self.settle()
 

@@ -62,7 +62,7 @@ def test_validation_prefers_true_effects_to_brand_names(corpus):
         scores[places(corpus, *words)] = 1, -1
         return scores
 
-    rankings = [ranking(["name19", "name18", "decoy"]), ranking(GOOD), ranking(BAD)]
+    rankings = [ranking(["name19", "name18", "premium"]), ranking(GOOD), ranking(BAD)]
     assert best_ranking(corpus, np.arange(len(corpus)) < 500, rankings) == 1
 
 
