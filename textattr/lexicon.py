@@ -1,7 +1,7 @@
 """Lexicons: each class's top phrases, one place a finding, with the evidence for each."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from textattr.errors import InputError
 from textattr.methods.base import Fit
 from textattr.notebook import notebook_html
 from textattr.text.ngrams import contains
+from textattr.text.tokens import BREAK
 
 DEFAULT_TOP, MOST_TOP = 50, 500
 # Two phrases are one finding when they share this much of their ads: any two, of all their ads,
@@ -100,12 +101,12 @@ def _distinct(corpus: Corpus, order: np.ndarray, top: int) -> np.ndarray:
         mostly = shared >= _SAME_ADS_OVERLAPPING * np.minimum(ads[:, None], ads)
         tokens = corpus.vocabulary.tokens(pool)
         places = list(range(len(kept)))
-        words = [set(phrase) for phrase in tokens]
+        ids = corpus.vocabulary.word_ids[pool].T
+        touch = np.any([(a[:, None] == b) & (b != BREAK) for a in ids for b in ids], axis=0)
         for place in range(len(kept), len(pool)):
             if not same[place, places].any() and not any(
                 _overlap(tokens[place], tokens[above], mostly[place, above])
-                for above in places
-                if not words[place].isdisjoint(words[above])
+                for above in compress(places, touch[place, places])
             ):
                 places.append(place)
             if len(places) == top:

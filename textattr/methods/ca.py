@@ -21,7 +21,7 @@ from textattr.text.ngrams import Sizes, Vocabulary
 from textattr.text.tokens import BREAK, TokenStream
 
 _EMBEDDING, _FILTERS = 32, 32
-_RATE = 0.01
+_RATE, _FEWEST_STEPS = 0.01, 150
 _OUTCOME, _CONFOUNDER = "Result, from wording", "Adversary's guess at the confounders"
 
 
@@ -138,7 +138,7 @@ def _train(
         return outcome + guess + penalty(importance), shown
 
     losses = training.optimise(
-        model, objective, training.full_batch_steps(len(corpus)), _RATE, progress
+        model, objective, training.full_batch_steps(len(corpus), _FEWEST_STEPS), _RATE, progress
     )
     return model, penalty.active, words, losses
 

@@ -21,7 +21,7 @@ from textattr.methods.neural.training import array, cross_entropy, random_parame
 from textattr.progress import Progress
 
 _WIDTH, _PAPER_WIDTH, _HIDDEN = 8, 32, 8
-_RATE = 0.02
+_RATE, _FEWEST_STEPS = 0.02, 110
 # At full weight the first loss pins the confounders' levels to averages that include the wording's
 # own effect, which small groups then lose.
 _FIRST_LOSS_WEIGHT = 0.1
@@ -58,9 +58,13 @@ class Residualiser(nn.Module):
         """Equation 8, shape (phrases, classes)."""
         return self.text_in @ self.text_out
 
-    def forward(self, text: Bags, preliminary: Tensor) -> Tensor:
-        """Logits, shape (ads, classes). t (W_in W_out) is (t W_in) W_out at less cost."""
-        return text(self.importance()) + preliminary @ self.confounder_out
+    def forward(self, text: Bags, preliminary: Tensor, to_ads: Bags | None = None) -> Tensor:
+        """Logits, shape (ads, classes). t (W_in W_out) is (t W_in) W_out at less cost.
+
+        With `to_ads`, `preliminary` has a row for each distinct set of confounders.
+        """
+        confounded = preliminary @ self.confounder_out
+        return text(self.importance()) + (to_ads(confounded) if to_ads else confounded)
 
 
 def fit(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit:
@@ -106,12 +110,12 @@ def _train(
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         preliminary = network(design)
         first = cross_entropy(preliminary.T, cell_counts)
-        final = cross_entropy(model(text, to_ads(preliminary)).T, ad_counts)
+        final = cross_entropy(model(text, preliminary, to_ads).T, ad_counts)
         decay = noise * (network.first.square().sum() + network.second.square().sum())
         total = _FIRST_LOSS_WEIGHT * first + final + penalty(model.importance()) + decay
         return total, _shown(corpus, first / counts.sum(), final / counts.sum())
 
-    steps = training.full_batch_steps(len(corpus))
+    steps = training.full_batch_steps(len(corpus), _FEWEST_STEPS)
     return model, penalty.active, training.optimise(model, objective, steps, _RATE, progress)
 
 

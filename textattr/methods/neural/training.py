@@ -47,9 +47,9 @@ def cross_entropy(logits: Tensor, counts: Tensor) -> Tensor:
     return -(counts * logits.contiguous().log_softmax(0)).sum()
 
 
-def full_batch_steps(ads: int) -> int:
+def full_batch_steps(ads: int, fewest: int) -> int:
     """More ads mean a clearer signal and dearer steps, so they get fewer."""
-    return int(np.clip(6_000_000 // ads, 150, 300))
+    return int(np.clip(6_000_000 // ads, fewest, 300))
 
 
 def paper_batches(ads: int, rng: np.random.Generator) -> list[np.ndarray]:
