@@ -3,6 +3,7 @@
 import streamlit as st
 
 from textattr.drafts.limits import platforms
+from textattr.runs.scoring import check_good_label
 from textattr.ui.draft.entry import enter_drafts
 from textattr.ui.draft.planner import plan_test
 from textattr.ui.draft.results import score, show_results
@@ -13,6 +14,7 @@ from textattr.ui.text import md
 
 with page("Draft", "Score new copy against what has worked, and see what to change."):
     held = require_run()
+    check_good_label(held.run)
     toolbar = st.container(horizontal=True, horizontal_alignment="distribute")
     drafts = None
     with showing_errors():

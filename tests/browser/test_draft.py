@@ -59,6 +59,8 @@ def test_an_uploaded_file_gets_the_scores_that_python_gives(app):
     app.see("A file with one draft a row")
     app.upload(as_upload("", "empty.csv"))
     app.see("is empty")
+    app.upload(as_upload("Warm boots today\nFree shipping now\n", "list.csv"))
+    app.see("may be a draft and not a header")
     drafts = pd.DataFrame({"id": [7, 8], "headline": ["boots fees apply", "boots free shipping"]})
     app.upload(as_upload(drafts, "drafts.csv"))
     app.see("Draft 2 ranks first of 2, and is predicted to beat the baseline")

@@ -1,5 +1,6 @@
 """One training of a study: fit on a split's training ads, and measure on its held-out ads."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from threading import RLock
@@ -74,6 +75,11 @@ class Bench:
 def run_trial(bench: Bench, trial: Trial) -> Result:
     plan = bench.plan
     with bench.lock:
+        # SciPy fails in one thread while another is half way through importing torch, so every
+        # method is imported before any trains. One that cannot be fails in its own trials.
+        for name in plan.methods:
+            with suppress(Exception):
+                lookup(name).load()
         corpus, judges = bench.sized(trial.sizes), bench.judges(trial.split)
         training = bench.training(trial.sizes, trial.split, trial.eighths)
         method = lookup(trial.method).load()

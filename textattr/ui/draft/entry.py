@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from textattr.drafts.table import text_columns
+from textattr.drafts.table import check_has_header, text_columns
 from textattr.errors import InputError
 from textattr.reading import Ads, Table, Upload, kind_of, read_table
 from textattr.ui import session
@@ -138,7 +138,9 @@ def _uploaded(ads: Ads, baseline: dict[str, str]) -> Drafts | None:
     )
     if file:
         with st.spinner("Reading the file"):
-            kept[_FILE] = read_table(Upload(file.name, file.getvalue()), expect=ads.roles.text)
+            read = read_table(Upload(file.name, file.getvalue()), expect=ads.roles.text)
+        check_has_header(read, ads.roles.text)
+        kept[_FILE] = read
         st.session_state["draft-uploads"] = count + 1
         st.rerun()
     if _FILE not in kept:
