@@ -100,6 +100,24 @@ def test_rates_and_labels_without_confounders_can_be_saved(roles, tmp_path):
     assert_same(open_run(tmp_path / "run"), run)
 
 
+@pytest.mark.parametrize("positive", ["top", None])
+@pytest.mark.parametrize("older", [False, True])
+def test_a_saved_run_ranks_drafts_only_if_its_good_label_was_known(positive, older, tmp_path):
+    frame = simulate(200).assign(half=lambda f: pd.qcut(f["ctr"], 2, ["end", "top"]))
+    run = textattr.train(frame, "lift", label="half", positive=positive, depth=5)
+    save_run(run, tmp_path / "run")
+    data = (tmp_path / "run").read_bytes()
+    if older:
+        data = repacked(data, "manifest.json", lambda text: text.replace(b"good_known", b"other"))
+    opened = open_run(data)
+    assert opened.ads.roles.positive == positive
+    if positive:
+        pd.testing.assert_frame_equal(score_drafts(opened, "sale"), score_drafts(run, "sale"))
+    else:
+        with pytest.raises(InputError, match="--positive"):
+            score_drafts(opened, "sale")
+
+
 def test_a_stored_draft_model_scores_as_one_fitted_from_the_stored_ads(run, saved):
     stored, refitted = open_run(saved), open_run(with_field(saved, "drafts.recipe", 99))
     assert stored in scoring.FITTED

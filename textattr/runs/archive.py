@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from textattr.errors import InputError
+from textattr.reading.cells import TEXT
 from textattr.reading.limits import MAX_BYTES, MAX_PACKING_RATIO, MAX_ROWS
 from textattr.runs.manifest import VERSION, Header, Manifest
 
 MANIFEST = "manifest.json"
-TEXT = pa.large_string()
 # A run may unpack to the first of these whatever its size on disk, and never past the second.
 ALWAYS_ALLOWED, NEVER_ALLOWED = 10**9, 2 * MAX_BYTES
 _LARGEST_MANIFEST = 10**7

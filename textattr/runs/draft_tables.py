@@ -1,6 +1,6 @@
 """The draft model's part of a saved run."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,8 @@ import pyarrow as pa
 from textattr.drafts import Accuracy, DraftModel
 from textattr.drafts.model import KINDS, RECIPE
 from textattr.errors import InputError
-from textattr.runs.archive import TEXT, Archive, Damaged
+from textattr.reading.cells import TEXT
+from textattr.runs.archive import Archive, Damaged
 from textattr.runs.manifest import Drafts, HeldOut
 from textattr.runs.tables import pack_frame
 
@@ -66,9 +67,7 @@ def read_model(archive: Archive) -> DraftModel | None:
         and findings["key"].is_unique
     ):
         raise Damaged("its draft model does not hold together")
-    held_out = about.accuracy and {
-        f.name: getattr(about.accuracy, f.name) for f in fields(Accuracy)
-    }
+    held_out = about.accuracy and about.accuracy.model_dump(include=set(HeldOut.model_fields))
     return DraftModel(
         terms=terms,
         findings=findings,

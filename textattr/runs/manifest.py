@@ -41,11 +41,15 @@ class Confounder(_Section):
 
 
 class Result(_Section):
-    """`columns` has the source's column for each of label, ctr, clicks and impressions."""
+    """`columns` has the source's column for each of label, ctr, clicks and impressions.
+
+    `good_known` says whether the first of a label column's classes is known to be the good one.
+    """
 
     kind: Literal["counts", "ctr", "label"]
     classes: tuple[str, ...] = Field(min_length=2)
     columns: dict[Literal["label", "ctr", "clicks", "impressions"], str]
+    good_known: bool | None = None
 
 
 class Rows(_Section):

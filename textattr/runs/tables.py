@@ -10,8 +10,8 @@ from textattr.drafts.model import phrase_key, split_key
 from textattr.importance import Importance
 from textattr.lexicon import Lexicon
 from textattr.reading import Accounting, Ads, Outcome, Roles
-from textattr.reading.cells import as_text
-from textattr.runs.archive import TEXT, Archive, Damaged, parquet
+from textattr.reading.cells import TEXT, as_text
+from textattr.runs.archive import Archive, Damaged, parquet
 from textattr.runs.manifest import Confounder, Data, Result, Rows
 
 ADS, IMPORTANCE, LEXICON = "ads.parquet", "importance.parquet", "lexicon.parquet"
@@ -47,6 +47,7 @@ def describe_ads(ads: Ads) -> Data:
                 "kind": outcome.kind,
                 "classes": outcome.classes,
                 "columns": {role: name for role, name in sources.items() if name is not None},
+                "good_known": ads.roles.positive is not None if ads.roles.label else None,
             }
         ),
         rows=Rows(
@@ -98,6 +99,7 @@ def read_ads(archive: Archive) -> Ads:
             confounders=names,
             numeric=amounts,
             label=columns.get("label"),
+            positive=_good_label(data),
             ctr=columns.get("ctr"),
             clicks=columns.get("clicks"),
             impressions=columns.get("impressions"),
@@ -121,6 +123,13 @@ def read_ads(archive: Archive) -> Ads:
     # The fingerprint is the one that the run was listed under, and costs nothing to open.
     vars(ads)["fingerprint"] = data.fingerprint
     return ads
+
+
+def _good_label(data: Data) -> str | None:
+    known = data.outcome.good_known
+    if known is None and "label" in data.outcome.columns:  # Earlier files say it only in a note.
+        known = not any(note.endswith("is known to be the good one.") for note in data.notes)
+    return data.outcome.classes[0] if known else None
 
 
 def pack_importance(importance: Importance) -> bytes:
