@@ -130,6 +130,17 @@ def test_spellings_of_dates(cell):
     assert parse_dates(column(cell, "")).astype(str).tolist() == ["2025-12-23", "NaT"]
 
 
+@pytest.mark.parametrize("cell", ["Dec 2025", "2025 December", "Dec-25", "12/2025", "2025-12"])
+def test_a_month_alone_is_its_first_day(cell):
+    assert str(parse_dates(column(cell))[0]) == "2025-12-01"
+
+
+@pytest.mark.parametrize("cell", ["23-Dec", "23. Dezember", "Dec 5", "Dec 23, 202"])
+def test_a_day_is_not_taken_for_the_year(cell):
+    with pytest.raises(InputError, match="not a date"):
+        parse_dates(column(cell))
+
+
 def test_day_or_month_first_is_never_guessed():
     assert str(parse_dates(column("01/02/2025", "13/02/2025"))[0]) == "2025-02-01"
     assert str(parse_dates(column("01/02/2025"), "month-first")[0]) == "2025-01-02"

@@ -89,6 +89,9 @@ def _read_worded(text: str) -> date:
     if not months or len(numbers) not in (1, 2):
         raise ValueError(text)
     year = numbers.pop(0 if len(numbers[0]) == 4 else -1)
+    # A spreadsheet's "23-Dec" is a day without its year.
+    if len(year) not in (2, 4) or (len(year) == 2 and not numbers and text.startswith(year)):
+        raise ValueError(text)
     # The last month word, because Tuesday is "mardi" and "martes".
     return date(_year(year), months[-1], int(numbers[0]) if numbers else 1)
 
