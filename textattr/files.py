@@ -38,6 +38,8 @@ def replacing(path: str | Path, private: bool = False) -> Iterator[BinaryIO]:
     mode = 0o600 if private else stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o666
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if target.exists():
+                partial.chmod(mode)  # The umask would take a team's write access away.
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -93,6 +93,14 @@ def test_bad_paths_are_refused_in_advance(tmp_path, name, cause):
         check_table_path(tmp_path / name, keep=[tmp_path / "ads.csv", None])
 
 
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    path = tmp_path / "t.csv"
+    path.touch()
+    path.chmod(0o666)
+    write_table(pd.DataFrame({"phrase": ["boots"]}), path)
+    assert path.stat().st_mode & 0o777 == 0o666
+
+
 def test_a_failed_export_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "t.xlsx"
     path.write_bytes(b"earlier")
