@@ -55,8 +55,7 @@ def load(data: Data, *, sheet: str | None = None, **roles: Any) -> Ads:
             f"Cannot read ads from this {type(data).__name__}. Give one DataFrame, a path, "
             "or a list of paths."
         )
-    named = (*given.text, *given.outcome_columns, *(given.confounders or ()))
-    return prepare_ads(read_table(files, sheet, expect=named), given)
+    return prepare_ads(read_table(files, sheet, expect=given.columns), given)
 
 
 def train(

@@ -88,6 +88,11 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
         file.write(FORMATS[Path(path).suffix.lower()](frame))
 
 
+def write_workbook(sheets: Sheets, path: str | Path) -> None:
+    with replacing(path) as file:
+        file.write(to_excel(sheets))
+
+
 def _disarm(column: pd.Series) -> pd.Series:
     text = column.astype("string")
     risky = text.str.contains(_FORMULA, na=False)

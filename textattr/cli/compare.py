@@ -32,7 +32,6 @@ def run(args: argparse.Namespace) -> None:
     from textattr.evaluation.plan import Plan
     from textattr.evaluation.segments import Segments, run_segments, segment_values
     from textattr.evaluation.study import Study
-    from textattr.files import replacing
     from textattr.reading import find_column
 
     options = {name: getattr(args, name) for name in Plan.__dataclass_fields__}
@@ -53,8 +52,7 @@ def run(args: argparse.Namespace) -> None:
             result = run_segments(ads, values, plan, scheduler=args.scheduler, progress=progress)
 
     if Path(args.out).suffix.lower() == ".xlsx":
-        with replacing(args.out) as file:
-            file.write(export.to_excel(result.tables()))
+        export.write_workbook(result.tables(), args.out)
     else:
         export.write_table(result.table, args.out)
     for failure in result.failures:

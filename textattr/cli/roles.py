@@ -61,9 +61,7 @@ def roles_from_args(args: argparse.Namespace) -> "Roles":
 def table_from_args(args: argparse.Namespace) -> "Table":
     from textattr.reading import read_table
 
-    roles = roles_from_args(args)
-    named = (*roles.text, *roles.outcome_columns, *(roles.confounders or ()))
-    return read_table(args.ads, args.sheet, expect=named)
+    return read_table(args.ads, args.sheet, expect=roles_from_args(args).columns)
 
 
 def ads_from_args(args: argparse.Namespace, table: "Table | None" = None) -> "Ads":

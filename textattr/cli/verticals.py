@@ -71,8 +71,7 @@ def day_list(text: str) -> list[int]:
 
 def run(args: argparse.Namespace) -> None:
     from textattr.cli.terminal import terminal_progress
-    from textattr.export import to_excel, write_table
-    from textattr.files import replacing
+    from textattr.export import write_table, write_workbook
     from textattr.verticals.classifying import Inputs, Settings
     from textattr.verticals.columns import Reading
     from textattr.verticals.grid import run_grid
@@ -90,8 +89,7 @@ def run(args: argparse.Namespace) -> None:
         result = result.with_cutoff(args.min_confidence, precision=args.precision)
         write_table(result.table, args.out)
         if args.report:
-            with replacing(args.report) as file:
-                file.write(to_excel(result.sheets()))
+            write_workbook(result.sheets(), args.report)
         if args.save_categories:
             derived = inputs.space(settings.days, settings.seed).categories
             write_table(derived.reset_index(), args.save_categories)

@@ -1,6 +1,6 @@
 """The finished trials of a study, and estimates made from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -70,11 +70,14 @@ class Results:
 
     def brand_share(self, method: str, sizes: Sequence[Sizes] = (), eighths: int = 8) -> float:
         """Over all of a method's lexicons."""
-        flags = [
-            flag
+        return branded_share(
+            lexicon
             for each in sizes or self.plan.sizes
             for result in self.splits(method, each, eighths).values()
             for lexicon in result.lexicons
-            for flag in lexicon.values()
-        ]
-        return sum(flags) / max(len(flags), 1)
+        )
+
+
+def branded_share(lexicons: Iterable[Mapping[int, bool]]) -> float:
+    flags = [flag for lexicon in lexicons for flag in lexicon.values()]
+    return sum(flags) / max(len(flags), 1)

@@ -13,7 +13,7 @@ from textattr.evaluation.ablations import ablation_table, describe_ablation
 from textattr.evaluation.curve import Curve, learning_curve
 from textattr.evaluation.measures import directed
 from textattr.evaluation.plan import Plan, Trial
-from textattr.evaluation.results import Results
+from textattr.evaluation.results import Results, branded_share
 from textattr.evaluation.statistics import corpus_statistics
 from textattr.evaluation.trials import Shown
 from textattr.evaluation.uncertainty import combine
@@ -162,8 +162,7 @@ class Study:
             for measure, values in zip(MEASURES, (odds, gain, directed(odds, gain)), strict=True):
                 row |= combine(values, results.clusters).columns(measure)
             lists = [result.lexicons[index] for result in splits]
-            branded = sum(sum(each.values()) for each in lists)
-            row["brand_share"] = branded / max(sum(map(len, lists)), 1)
+            row["brand_share"] = branded_share(lists)
             row["stability"] = overlap.stability([set(each) for each in lists])
             reseeded = [set(result.lexicons[index]) for result in twins if result]
             rows.append(row | {"seed_stability": overlap.stability(reseeded), "seeds": len(splits)})

@@ -29,3 +29,8 @@ class Roles:
     def outcome_columns(self) -> tuple[str, ...]:
         names = (self.label, self.ctr, self.clicks, self.impressions)
         return tuple(name for name in names if name is not None)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of the text, the outcome and the confounders. One with two roles comes twice."""
+        return (*self.text, *self.outcome_columns, *(self.confounders or ()))

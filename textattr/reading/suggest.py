@@ -80,9 +80,8 @@ def check_complete(table: Table, roles: Roles) -> None:
             f"{table.name} has no column recognised as {what.replace(';', ' or')}. Add these "
             f"columns to the export: {columns}. Or choose ({options}) from {listed(table.columns)}."
         )
-    names = [*roles.text, *roles.outcome_columns, *(roles.confounders or ())]
-    for name in names:
-        if names.count(name) > 1:
+    for name in roles.columns:
+        if roles.columns.count(name) > 1:
             raise InputError(f"Column {quoted(name)} has two roles. Give each column one role.")
     for part in table.parts:
         absent = [n for n in roles.outcome_columns if n not in (*part.columns, *table.derived)]
@@ -120,12 +119,7 @@ def _spell_as_in_table(table: Table, given: Roles) -> Roles:
 
 
 def _free(table: Table, roles: Roles) -> list[str]:
-    taken = {
-        *roles.text,
-        *roles.outcome_columns,
-        *(roles.confounders or ()),
-        *(roles.numeric or ()),
-    }
+    taken = {*roles.columns, *(roles.numeric or ())}
     return [name for name in table.frame.columns if name not in taken]
 
 

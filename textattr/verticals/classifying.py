@@ -158,7 +158,7 @@ def keyword_categories(
     spend: LogSource, *, seed: int = 0, reading: Reading | None = None, scheduler: str | None = None
 ) -> pd.DataFrame:
     """Two levels of categories from clustering the log's keywords, to edit and to pass back."""
-    log = SpendLog(spend, reading or Reading(), scheduler)
+    seed, log = checked_seed(seed), SpendLog(spend, reading or Reading(), scheduler)
     return FeatureSpace(log.spend(), None, seed).categories.reset_index()
 
 

@@ -12,6 +12,7 @@ from scipy import sparse
 from textattr.errors import InputError
 from textattr.progress import SILENT, Progress
 from textattr.verticals.stepwise import stepwise_aic
+from textattr.verticals.totals import indicator
 
 MAX_COMPONENTS = 400
 # Up to this many features the covariance matrix is quick to decompose whole.
@@ -43,8 +44,7 @@ def naive_bayes(
     x: sparse.csr_array, y: np.ndarray, recipe: Recipe, progress: Progress = SILENT
 ) -> Linear:
     """The multinomial event model, smoothed by the smallest share above zero rather than by 1."""
-    members = sparse.csr_array((np.ones(len(y)), (y, np.arange(len(y)))))
-    totals = (members @ x).toarray() + x.data[x.data > 0].min()
+    totals = (indicator(y, y.max() + 1).T @ x).toarray() + x.data[x.data > 0].min()
     phi = totals / totals.sum(axis=1, keepdims=True)
     return Linear(np.log(phi).T, np.log(np.bincount(y) / len(y)))
 
