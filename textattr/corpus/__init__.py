@@ -1,7 +1,14 @@
 """Ads made ready for learning: phrases, confounders, near-copies and splits."""
 
 from textattr.corpus.confounders import Confounders, one_hot
-from textattr.corpus.corpus import FEWEST_ADS, Corpus, build_corpus, check_trainable, per_corpus
+from textattr.corpus.corpus import (
+    FEWEST_ADS,
+    Corpus,
+    build_corpus,
+    check_trainable,
+    per_ads,
+    per_corpus,
+)
 from textattr.corpus.splits import assign_folds, units
 
 __all__ = [
@@ -12,6 +19,7 @@ __all__ = [
     "build_corpus",
     "check_trainable",
     "one_hot",
+    "per_ads",
     "per_corpus",
     "units",
 ]

@@ -85,10 +85,6 @@ class Confounders:
         """The blocks side by side: shape (ads, columns)."""
         return side_by_side(self.ads, self.blocks)
 
-    @property
-    def amount_basis(self) -> sparse.csr_array:
-        return side_by_side(self.ads, self.curves)
-
 
 def side_by_side(rows: int, blocks: list[sparse.csr_array]) -> sparse.csr_array:
     return sparse.hstack([sparse.csr_array((rows, 0)), *blocks], format="csr")

@@ -18,9 +18,32 @@ from textattr.text.ngrams import LONGEST, Sizes, Vocabulary, count_ngrams, forma
 from textattr.text.tokens import TokenStream, tokenize_ads
 
 FEWEST_ADS = 30
-MOST_CLASSES = 20
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class _Memo:
+    values: dict[Callable[..., Any], Any] = field(default_factory=dict)
+    lock: RLock = field(default_factory=RLock)
+
+    def get(self, compute: "Callable[[Corpus], T]", corpus: "Corpus") -> T:
+        # Without the lock first, so that what is known never waits for what is being computed.
+        if compute not in self.values:
+            with self.lock:
+                if compute not in self.values:
+                    self.values[compute] = compute(corpus)
+        return self.values[compute]
+
+
+def per_corpus(compute: "Callable[[Corpus], T]") -> "Callable[[Corpus], T]":
+    """Compute once for each corpus, however many methods, runs and threads ask."""
+    return wraps(compute)(lambda corpus: corpus._own.get(compute, corpus))
+
+
+def per_ads(compute: "Callable[[Corpus], T]") -> "Callable[[Corpus], T]":
+    """As `per_corpus`, for what reads no phrases, and so serves all n-gram sizes."""
+    return wraps(compute)(lambda corpus: corpus._shared.get(compute, corpus))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +54,9 @@ class Corpus:
     stream: TokenStream
     sizes: Sizes
     vocabulary: Vocabulary
-    matrix: sparse.csr_array
-    _derived: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
-    _lock: RLock = field(default_factory=RLock, init=False, repr=False)
+    matrix: sparse.csc_array
+    _own: _Memo = field(default_factory=_Memo, init=False, repr=False)
+    _shared: _Memo = field(default_factory=_Memo, init=False, repr=False)
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
@@ -46,21 +69,22 @@ class Corpus:
     def outcome(self) -> Outcome:
         return self.ads.outcome
 
-    @cached_property
+    @property
+    @per_ads
     def confounders(self) -> Confounders:
         return Confounders.from_frame(self.ads.confounders)
 
-    @cached_property
+    @property
     def by_phrase(self) -> sparse.csc_array:
-        """`matrix`, stored so that columns are quick to take."""
-        return self.matrix.tocsc()
+        return self.matrix
 
     @cached_property
     def support(self) -> np.ndarray:
         """The number of ads that hold each phrase."""
-        return np.diff(self.by_phrase.indptr)
+        return np.diff(self.matrix.indptr)
 
-    @cached_property
+    @property
+    @per_ads
     def families(self) -> np.ndarray:
         """A code for each ad, shared with its copies and near-copies."""
         return find_families(self.stream, self.confounders.groups)
@@ -73,39 +97,23 @@ class Corpus:
 
     def with_sizes(self, sizes: Sizes) -> "Corpus":
         """The same ads with other n-gram sizes. Nothing is tokenised again."""
-        return self if sizes == self.sizes else _count(self.ads, self.stream, sizes)
+        if sizes == self.sizes:
+            return self
+        counted = _count(self.ads, self.stream, sizes)
+        object.__setattr__(counted, "_shared", self._shared)
+        return counted
 
     def without_confounders(self) -> "Corpus":
         return replace(self, ads=replace(self.ads, confounders=self.ads.confounders[[]]))
 
 
-def per_corpus(compute: Callable[[Corpus], T]) -> Callable[[Corpus], T]:
-    """Compute once for each corpus, however many methods, runs and threads ask."""
-    key = f"{compute.__module__}.{compute.__qualname__}"
-
-    @wraps(compute)
-    def cached(corpus: Corpus) -> T:
-        with corpus._lock:
-            if key not in corpus._derived:
-                corpus._derived[key] = compute(corpus)
-            return corpus._derived[key]
-
-    return cached
-
-
 def check_trainable(ads: Ads) -> None:
     """Refuse ads from which no method could learn, with the cause and the remedy."""
-    outcome = ads.outcome
     if len(ads.text) < FEWEST_ADS:
         raise InputError(
             f"Too few ads to learn from: {len(ads.text)}, and at least {FEWEST_ADS} are needed "
             "(500 or more for useful results). Export a longer period or more campaigns, "
             "with paused ads too."
-        )
-    if len(outcome.classes) > MOST_CLASSES:
-        raise InputError(
-            f"The label has {len(outcome.classes)} different values, and at most {MOST_CLASSES} "
-            "are allowed. Pick a column of classes such as high and low, or use it as a CTR."
         )
 
 

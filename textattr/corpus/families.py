@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from textattr.text.tokens import BREAK, TokenStream
+from textattr.threads import blocks, in_threads
 
 # MinHash: two ads agree on one hash with a chance equal to the Jaccard overlap of their words.
 _HASHES = 24
@@ -16,7 +17,7 @@ _LEAST_OVERLAP_ANYWHERE = 0.6
 # is cut again at the next overlap.
 _LEAST_COHESION = 0.25
 _LARGEST_SHARE, _LARGEST_COHESIVE_SHARE, _ALWAYS_ALLOWED = 0.02, 0.1, 40
-_ADS_A_BLOCK = 50_000
+_TOKENS_A_BLOCK = 400_000
 
 
 def link(ads: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -99,18 +100,16 @@ def _signatures(stream: TokenStream) -> np.ndarray:
     odd = np.random.default_rng(0).integers(2**63, size=_HASHES, dtype=np.uint64)
     uniform = (((spelling * (2 * odd[:, None] + 1)) >> np.uint64(32)) + 0.5) / 2**32
     # A word wins the minimum in proportion to its weight, so that "the" links few ads.
-    uses = np.bincount(stream.ids + 1, minlength=len(spelling) + 1)[1:]
-    weight = np.log1p(len(stream.starts) / np.maximum(uses, 1))
+    weight = np.log1p(len(stream.starts) / np.maximum(stream.uses, 1))
     # Positive floats order as their bits do.
     hashes = (-np.log(uniform) / weight).astype(np.float32).view(np.uint32)
     # The last column serves BREAK, and never wins a minimum.
     hashes = np.pad(hashes, ((0, 0), (0, 1)), constant_values=np.iinfo(np.uint32).max)
-    ads = len(stream.starts) - 1
-    signatures = np.empty((ads, len(hashes)), dtype=np.uint32)
-    for first in range(0, ads, _ADS_A_BLOCK):
-        starts = stream.starts[first : first + _ADS_A_BLOCK + 1]
+
+    def minima(ads: slice) -> np.ndarray:
+        starts = stream.starts[ads.start : ads.stop + 1]
         ids = np.append(stream.ids[starts[0] : starts[-1]], BREAK)
-        for index, row in enumerate(hashes):
-            least = np.minimum.reduceat(row[ids], starts[:-1] - starts[0])
-            signatures[first : first + _ADS_A_BLOCK, index] = np.where(np.diff(starts), least, 0)
-    return signatures
+        least = [np.minimum.reduceat(row[ids], starts[:-1] - starts[0]) for row in hashes]
+        return np.column_stack(least) * (np.diff(starts) > 0)[:, None]
+
+    return np.concatenate([*in_threads(minima, blocks(stream.starts, _TOKENS_A_BLOCK))])

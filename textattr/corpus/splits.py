@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from textattr.corpus.corpus import Corpus, per_corpus
+from textattr.corpus.corpus import Corpus, per_ads
 from textattr.corpus.families import join, oversized
 
 # Up to this size a group is one test or one ad group, whose ads were written and run together.
 SMALL_GROUP = 12
 
 
-@per_corpus
+@per_ads
 def units(corpus: Corpus) -> np.ndarray:
     """A code for each ad, shared by ads that are not independent of each other.
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textattr.corpus import Corpus, per_corpus
+from textattr.corpus import Corpus, per_ads
 from textattr.effects.absorb import Controls, divide
 from textattr.effects.poisson import Counts, PoissonFit, fit_poisson
 
@@ -59,7 +59,7 @@ def class_evidence(corpus: Corpus, index: int) -> Evidence:
     return current
 
 
-@per_corpus
+@per_ads
 def evidence(corpus: Corpus) -> Evidence:
     """The evidence on the first class: clicks, the CTR, or the good label."""
     return class_evidence(corpus, 0)
@@ -74,7 +74,7 @@ def ad_weights(corpus: Corpus) -> np.ndarray:
     return counts.weights * counts.exposure
 
 
-@per_corpus
+@per_ads
 def _controls(corpus: Corpus) -> Controls:
     return Controls.of(corpus.confounders)
 

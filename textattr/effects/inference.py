@@ -13,12 +13,13 @@ from scipy import sparse, special
 from textattr.corpus import one_hot
 from textattr.effects.absorb import divide
 from textattr.effects.poisson import PoissonFit
+from textattr.threads import blocks, in_threads
 
 # A column is a twin of one in the model when that one explains this share of it.
 TWIN_SHARE = 0.8
 # With less than this share of its variation left, a column is the confounder by another name.
 _LEAST_WITHIN = 1e-4
-_CELLS_A_BLOCK = 2_000_000
+_CELLS_A_BLOCK, _FEWEST_A_BLOCK = 2_000_000, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +64,13 @@ def estimate(
     twin, so that it gets its own coefficient back. `parts`, of shape (fit.effects, columns), marks
     the fit's columns that come with each column, and whose effects count towards its own.
     """
-    columns, absorbed = columns.astype(float), fit.absorbed
+    absorbed = fit.absorbed
     cross = absorbed.within_gram(fit.design, columns)
     scales, slopes, twin = _contrasts(fit, columns, cross, own, parts)
     # What the column takes over from the fit; its score adds whatever the fit left.
     inherited = (cross * scales - fit.gram @ slopes).T @ fit.coefficients
     score, information, model_variance, robust_variance, witnesses = _cluster_sums(
-        fit, columns @ sparse.diags_array(scales), slopes, noise
+        fit, columns.tocsc(), scales, slopes, noise
     )
     identified = information > np.maximum(_LEAST_WITHIN * absorbed.squares(columns), 1e-9)
     effect = divide(score + inherited, information)
@@ -132,7 +133,7 @@ def _contrasts(
 
 
 def _cluster_sums(
-    fit: PoissonFit, columns: sparse.csr_array, slopes: np.ndarray, noise: Noise
+    fit: PoissonFit, columns: sparse.csc_array, scales: np.ndarray, slopes: np.ndarray, noise: Noise
 ) -> np.ndarray:
     """Rows: score, information, the score's two variances, and the effective number of units."""
     absorbed, groups = fit.absorbed, fit.absorbed.controls.groups
@@ -145,17 +146,14 @@ def _cluster_sums(
     variances = (absorbed.weights * noise.spread * dispersion).astype(np.float32)
     residuals = fit.residuals.astype(np.float32)
 
-    design, design_means = fit.design.astype(np.float32), absorbed.means(fit.design)
-    by_column, column_means = columns.tocsc(), absorbed.means(columns).tocsc()
-    sums = np.zeros((5, columns.shape[1]))
-    width = max(_CELLS_A_BLOCK // len(groups), 8)
-    for first in range(0, columns.shape[1], width):
-        block = slice(first, first + width)
+    design = fit.design.astype(np.float32)
+
+    def sums(block: slice) -> np.ndarray:
         # The part of each column that neither the confounders nor the other columns explain.
         own = design @ np.ascontiguousarray(-slopes[:, block], dtype=np.float32)
-        own += (design_means @ slopes[:, block] - column_means[:, block]).astype(np.float32)[groups]
-        entries = by_column[:, block].tocoo()
-        own[entries.coords] += entries.data
+        entries = columns[:, block].tocoo()
+        own[entries.coords] += entries.data * scales[block][entries.col]
+        own -= absorbed.means(own).astype(np.float32).take(groups, axis=0)
         score, scores = residuals @ own, unit_scores @ own
         own *= own
         leverage = unit_weights @ own
@@ -164,5 +162,7 @@ def _cluster_sums(
         scores -= leverage * score
         squares = np.einsum("ij,ij->j", leverage, leverage)
         robust = np.einsum("ij,ij->j", scores, scores / np.maximum(1 - leverage, 0.01))
-        sums[:, block] = score, information, variances @ own, robust, divide(1.0, squares)
-    return sums
+        return np.stack([score, information, variances @ own, robust, divide(1.0, squares)])
+
+    width = max(_CELLS_A_BLOCK // len(groups), _FEWEST_A_BLOCK)
+    return np.hstack([*in_threads(sums, blocks(np.arange(columns.shape[1] + 1), width))])

@@ -135,7 +135,7 @@ def _select(
             break
         promising = np.argsort(-urge, kind="stable")[: _WORKING_SET + len(selected)]
         working = promising[urge[promising] > 0.4]
-        columns = corpus.by_phrase[:, working].tocsr().astype(float)
+        columns = corpus.by_phrase[:, working].tocsr()
         gram = fit.absorbed.gram(columns)
         current = np.zeros(len(level))
         current[selected] = fit.effects

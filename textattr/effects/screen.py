@@ -1,8 +1,8 @@
 """A quick z for every phrase at once, against the residuals of a fit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +11,11 @@ from textattr.corpus import Corpus, one_hot, per_corpus, units
 from textattr.effects.absorb import divide
 from textattr.effects.evidence import evidence
 from textattr.effects.poisson import PoissonFit
+from textattr.threads import blocks, in_threads
 
-_ENTRIES_A_BLOCK = 4_000_000
+T = TypeVar("T")
+
+_ENTRIES_A_BLOCK = 1_000_000
 _SEPARATORS = list(".,;|-–—•·。、，")
 
 
@@ -37,17 +40,15 @@ def candidates(corpus: Corpus) -> np.ndarray:
     return chosen
 
 
-def column_blocks(corpus: Corpus) -> Iterator[sparse.csc_array]:
-    """The phrases' columns a few at a time, since a product copies them as floats."""
-    matrix = corpus.by_phrase
-    marks = np.arange(_ENTRIES_A_BLOCK, matrix.nnz, _ENTRIES_A_BLOCK)
-    edges = [0, *np.searchsorted(matrix.indptr, marks), matrix.shape[1]]
-    return (matrix[:, first:last] for first, last in pairwise(edges))
+def over_phrases(corpus: Corpus, work: Callable[[sparse.csr_array], T]) -> Iterator[T]:
+    """`work` on blocks of shape (phrases, ads), since a product copies its block as floats."""
+    matrix = corpus.matrix
+    return in_threads(lambda part: work(matrix[:, part].T), blocks(matrix.indptr, _ENTRIES_A_BLOCK))
 
 
 def phrase_sums(corpus: Corpus, values: np.ndarray) -> np.ndarray:
     """For each phrase, the sum of `values` over its ads."""
-    return np.concatenate([block.T @ values for block in column_blocks(corpus)])
+    return np.concatenate([*over_phrases(corpus, lambda phrases: phrases @ values)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,7 @@ class Screen:
         variances = weights * spread * absorbed.dispersion(residuals, spread)
 
         def sums(phrases: sparse.csr_array) -> np.ndarray:
+            phrases = phrases.astype(float)
             scores, between = phrases @ by_unit, phrases @ by_group
             # In place, since `power` would first sort every row.
             scores.data **= 2
@@ -85,8 +87,7 @@ class Screen:
             noise = np.maximum(divide(phrases @ variances, total), robust * (information > 0))
             return np.stack([phrases @ residuals, information, noise])
 
-        blocks = (block.T.astype(float) for block in column_blocks(corpus))
-        score, information, noise = np.hstack([sums(block) for block in blocks])
+        score, information, noise = np.hstack([*over_phrases(corpus, sums)])
         dispersion = max(absorbed.dispersion(residuals), 1e-12)
         return cls(score, information, np.maximum(noise, dispersion), dispersion)
 

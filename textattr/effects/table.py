@@ -7,16 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from textattr.corpus import Corpus
-from textattr.effects.absorb import divide
 from textattr.effects.grades import FINDING_Q, grade
-from textattr.effects.inference import TWIN_SHARE, estimate
+from textattr.effects.inference import estimate
 from textattr.effects.phrases import phrase_effects
-from textattr.effects.screen import column_blocks, ragged
+from textattr.effects.ties import ties
 from textattr.reading import Outcome
-from textattr.text.ngrams import Vocabulary, contains
-
-# The ads that have one of two phrases must give this z, or the two cannot be told apart.
-_SEPARATING_Z = 2.0
+from textattr.text.ngrams import Vocabulary
 
 
 def lift_unit(outcome: Outcome) -> str:
@@ -69,7 +65,7 @@ def phrase_lifts(
     # An interval must not claim a direction that the test does not back.
     low = np.where(q_value > FINDING_Q, np.minimum(low, 0), low)
     high = np.where(q_value > FINDING_Q, np.maximum(high, 0), high)
-    tied_with = _ties(corpus, phrases, columns, np.nan_to_num(found.effect) / found.error)
+    tied_with = ties(corpus, phrases, np.nan_to_num(found.effect) / found.error)
     tied_with[~known] = ""
     return raw_results(corpus.outcome, columns, target).assign(
         lift=np.expm1(middle),
@@ -89,26 +85,3 @@ def _parts(vocabulary: Vocabulary, selected: np.ndarray, phrases: np.ndarray) ->
         runs = {tokens[start:end] for start, end in combinations(range(len(tokens) + 1), 2)}
         parts[[place[run] for run in runs - {tokens} if run in place], column] = True
     return parts
-
-
-def _ties(
-    corpus: Corpus, phrases: np.ndarray, columns: sparse.csr_array, z: np.ndarray
-) -> np.ndarray:
-    """For each phrase, another that has nearly the same ads and is not a part of it, or ""."""
-    listed = columns.T.astype(np.float32)
-    together = sparse.hstack([listed @ block for block in column_blocks(corpus)], format="coo")
-    rows, others = together.coords
-    share = corpus.support / len(corpus)
-    own, other = share[phrases][rows], share[others]
-    covariance = np.maximum(together.data.astype(float) / len(corpus) - own * other, 0)
-    alike = divide(covariance**2, own * (1 - own) * other * (1 - other))
-    inseparable = (alike > TWIN_SHARE) & (z[rows] ** 2 * (1 - alike) < _SEPARATING_Z**2)
-    close = np.flatnonzero(inseparable & ~ragged(corpus)[others])
-    # The closest first, and of equals the longest.
-    close = close[np.lexsort((-others[close], -alike[close].round(6)))]
-    vocabulary = corpus.vocabulary
-    own_tokens, tied_with = vocabulary.tokens(phrases), np.full(len(phrases), "", dtype=object)
-    for pair, tokens in zip(close, vocabulary.tokens(others[close]), strict=True):
-        if not tied_with[rows[pair]] and not contains(own_tokens[rows[pair]], tokens):
-            tied_with[rows[pair]] = vocabulary.phrases(others[[pair]])[0]
-    return tied_with

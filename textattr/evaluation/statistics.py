@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from textattr.corpus import Corpus
-from textattr.text.tokens import BREAK
 
 MEANINGS = {
     "Ads": "The ads that are learned from, after rows for the same ad were added up (N).",
@@ -16,9 +15,9 @@ MEANINGS = {
 
 def corpus_statistics(corpus: Corpus) -> pd.DataFrame:
     """One row, with the columns of `MEANINGS`."""
-    ids = corpus.stream.ids[corpus.stream.ids != BREAK]
+    uses = corpus.stream.uses
     characters = sum(column.str.len().sum() for _, column in corpus.ads.text.items())
-    values = len(corpus), np.count_nonzero(np.bincount(ids)), len(ids), characters
+    values = len(corpus), np.count_nonzero(uses), uses.sum(), characters
     table = pd.DataFrame([values], columns=list(MEANINGS))
     averaged = table.columns[2:]
     return table.assign(**table[averaged] / len(corpus))

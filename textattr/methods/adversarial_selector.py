@@ -63,8 +63,7 @@ class Reader:
 
     def __init__(self, stream: TokenStream) -> None:
         self.stream, self.lengths = stream, np.diff(stream.starts)
-        uses = np.bincount(stream.ids[stream.ids != BREAK], minlength=len(stream.words))
-        common = uses >= _FEWEST_USES
+        common = stream.uses >= _FEWEST_USES
         self.codes = np.append(np.where(common, np.cumsum(common) + 1, 1), 0)
         self.words = int(common.sum()) + 2
 
@@ -93,7 +92,7 @@ def fit(corpus: Corpus, *, seed: int, preset: Preset, progress: Progress) -> Fit
     held, counts = validation_rows(corpus, seed), class_counts(corpus)
     model = AttentionRNN(reader.words, class_logits(counts), rng)
     losses = _train(corpus, model, reader, held, preset, rng, progress.part(0.05, 0.85))
-    with torch.no_grad(), training.one_thread():
+    with torch.no_grad(), training.threads(1):
         sums = attend(corpus, model, reader, progress.part(0.85, 1))
     places, attention, lean = sums[:, :1], sums[:, 1:2], sums[:, 2:]
     sign = np.where(lean == lean.max(axis=1, keepdims=True), 1, -1)

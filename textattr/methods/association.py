@@ -8,7 +8,7 @@ from scipy import special
 
 from textattr.corpus import Corpus
 from textattr.effects.absorb import divide
-from textattr.effects.screen import column_blocks
+from textattr.effects.screen import phrase_sums
 from textattr.methods.base import LOG_ODDS, Fit, Preset
 from textattr.methods.neural.targets import class_counts
 from textattr.methods.validation import best_ranking, validation_rows
@@ -29,8 +29,7 @@ class Tally:
 
     @classmethod
     def of(cls, corpus: Corpus, counts: np.ndarray) -> "Tally":
-        having = np.concatenate([block.T @ counts for block in column_blocks(corpus)])
-        return cls(having, counts.sum(axis=0), int(counts.any(axis=1).sum()))
+        return cls(phrase_sums(corpus, counts), counts.sum(axis=0), int(counts.any(axis=1).sum()))
 
     def shares(self, smoothing: float) -> tuple[np.ndarray, np.ndarray]:
         """Each class's share among the ads with each phrase, and among those without it."""

@@ -73,7 +73,7 @@ def fit(
     rng = np.random.default_rng(seed)
     model, phrases, words, losses = train(corpus, reversal, rng, progress.part(0.1, 1))
     importance = np.zeros((len(corpus.vocabulary), len(corpus.outcome.classes)), dtype=np.float32)
-    with torch.no_grad(), training.one_thread():
+    with torch.no_grad(), training.threads(1):
         windows = phrase_windows(corpus.vocabulary.take(phrases), words, model.widths)
         importance[phrases] = relative(array(model.importance(windows)))
     weights = {**training.weights_of(model), "phrases": phrases, "words": words}
@@ -121,7 +121,7 @@ def _train(
         return cross_entropy(logits, targets), guess
 
     start = tensor(np.tile(class_logits(counts)[:, None], len(corpus))).requires_grad_()
-    with training.one_thread():
+    with training.threads(1):
         (pull,) = torch.autograd.grad(torch.add(*heads(start)), start)
     penalty = choose_penalty(corpus, array(pull).T)
     phrases = corpus.vocabulary.take(penalty.active)

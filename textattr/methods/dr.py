@@ -127,14 +127,14 @@ def _train_as_printed(
     direct = np.zeros((design.shape[1], counts.shape[1]))
     network = ConfounderNetwork(direct, class_logits(counts), rng)
     model = Residualiser(len(corpus.vocabulary), _PAPER_WIDTH, network, rng)
-    batches = training.paper_batches(len(corpus), rng)
+    batches, by_ad = training.paper_batches(len(corpus), rng), corpus.matrix.tocsr()
 
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         rows = batches.pop()
         shares = tensor(counts[rows].T / counts[rows].sum())
         preliminary = network(Bags(design[rows]))
         first = cross_entropy(preliminary.T, shares)
-        final = cross_entropy(model(Bags(corpus.matrix[rows]), preliminary).T, shares)
+        final = cross_entropy(model(Bags(by_ad[rows]), preliminary).T, shares)
         return first + final, _shown(corpus, first, final)
 
     losses = training.optimise(

@@ -1,8 +1,8 @@
 """Which n-grams each ad holds, counted on arrays of token ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,12 @@ from scipy import sparse
 
 from textattr.errors import InputError
 from textattr.text.tokens import BREAK, TokenStream, join_tokens
+from textattr.threads import blocks, in_threads
 
 LONGEST = 4
 # The most frequent phrases of each size are kept, which bounds every model's memory.
 MOST_PHRASES_A_SIZE = 100_000
-_TOKENS_A_BLOCK = 1 << 21
+_TOKENS_A_BLOCK = 1 << 20
 
 Sizes = tuple[int, int]
 
@@ -81,38 +82,37 @@ class Vocabulary:
 
 def count_ngrams(
     stream: TokenStream, sizes: Sizes, min_ads: int
-) -> tuple[Vocabulary, sparse.csr_array]:
+) -> tuple[Vocabulary, sparse.csc_array]:
     """The phrases in at least `min_ads` ads, and a 0/1 matrix of shape (ads, phrases).
 
     An n-gram can be frequent only where both of its (n-1)-grams are, so each size looks only at
     the places that the size before it left.
     """
-    blocks = list(_blocks(stream))
-    words = len(stream.words)
-    # For each block, the shorter phrase that starts at each place, or BREAK.
-    starting = [ids for ids, _ in blocks]
+    # The phrase of the size last counted that starts at each place, or BREAK.
+    starting = stream.ids.copy()
     spelled = np.empty((1, 0), dtype=np.int32)
-    spellings, matrices = [], []
+    spellings, pointers, holders = [], np.zeros(1, dtype=np.int64), np.empty(0, dtype=np.int32)
     for size in range(1, sizes[1] + 1):
-        found = [
-            _extend(ids, starts, shorter, size, words)
-            for (ids, starts), shorter in zip(blocks, starting, strict=True)
-        ]
-        keys = _frequent(found, min_ads)
-        starting, rows = [], []
-        while found:
-            block = found.pop(0)
-            columns = np.append(keys.get_indexer(block.keys), BREAK).astype(np.int32)
-            starting.append(columns[block.codes])
-            rows.append(_renumber(block.presence, columns, len(keys)))
-        prefix, last = np.divmod(keys.to_numpy(), max(words, 1))
+        extend = partial(_extend, stream, starting, size)
+        found = list(in_threads(extend, blocks(stream.starts, _TOKENS_A_BLOCK)))
+        keys, support = _frequent(found, min_ads)
+        prefix, last = np.divmod(keys.to_numpy(), max(len(stream.words), 1))
         spelled = np.column_stack([spelled[prefix], last]).astype(np.int32)
         if size >= sizes[0]:
             spellings.append(np.pad(spelled, ((0, 0), (0, LONGEST - size)), constant_values=BREAK))
-            matrices.append(rows)
-    by_block = [sparse.hstack(parts, format="csr") for parts in zip(*matrices, strict=True)]
-    del matrices, rows
-    matrix = sparse.vstack(by_block, format="csr")
+            pointers = np.append(pointers, pointers[-1] + np.cumsum(support))
+            free = pointers[-len(keys) - 1 : -1].copy()
+            # In place, where joining the sizes would need the memory twice.
+            holders.resize(pointers[-1], refcheck=False)
+        while found:
+            block = found.pop(0)
+            columns = keys.get_indexer(block.keys)
+            block.codes[:] = np.append(columns, BREAK).astype(np.int32)[block.codes]
+            if size >= sizes[0]:
+                block.deposit(columns, holders, free)
+    pointers = pointers.astype(sparse.get_index_dtype(maxval=len(holders)))
+    shape = len(stream.starts) - 1, len(pointers) - 1
+    matrix = sparse.csc_array((np.ones(len(holders), dtype=bool), holders, pointers), shape=shape)
     return Vocabulary(stream.words, np.concatenate(spellings)), matrix
 
 
@@ -136,60 +136,52 @@ def find_phrases(stream: TokenStream, phrases: Sequence[Sequence[str]]) -> spars
 
 @dataclass(frozen=True, eq=False)
 class _Found:
-    """One block's n-grams of one size, numbered within the block."""
+    """One block's n-grams of one size, numbered within the block. `codes` has one a place."""
 
+    first_ad: int
     keys: np.ndarray
     codes: np.ndarray
-    presence: sparse.csr_array
+    presence: sparse.csc_array
+
+    def deposit(self, columns: np.ndarray, holders: np.ndarray, free: np.ndarray) -> None:
+        """Write each n-gram's ads into `holders`, from its column's `free` place, and move that."""
+        kept, columns = self.presence[:, columns >= 0], columns[columns >= 0]
+        counts = np.diff(kept.indptr)
+        places = np.repeat(free[columns] - kept.indptr[:-1], counts) + np.arange(kept.nnz)
+        holders[places] = kept.indices + self.first_ad
+        free[columns] += counts
 
 
-def _blocks(stream: TokenStream) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Whole ads in runs of bounded length, so that temporary arrays stay small."""
-    marks = np.arange(_TOKENS_A_BLOCK, len(stream.ids), _TOKENS_A_BLOCK)
-    edges = [0, *np.searchsorted(stream.starts, marks), len(stream.starts) - 1]
-    for first, last in zip(edges[:-1], edges[1:], strict=True):  # noqa: RUF007
-        starts = stream.starts[first : last + 1]
-        yield stream.ids[starts[0] : starts[-1]], starts - starts[0]
-
-
-def _extend(
-    ids: np.ndarray, starts: np.ndarray, shorter: np.ndarray, size: int, words: int
-) -> _Found:
-    usable = shorter != BREAK
+def _extend(stream: TokenStream, starting: np.ndarray, size: int, ads: slice) -> _Found:
+    """Lengthen the phrases of these ads by a word. Their part of `starting` becomes the codes."""
+    starts = stream.starts[ads.start : ads.stop + 1]
+    ids, codes = (each[starts[0] : starts[-1]] for each in (stream.ids, starting))
+    usable = codes != BREAK
     if size > 1:
-        usable[:-1] &= shorter[1:] != BREAK
+        usable[:-1] &= codes[1:] != BREAK
     places = np.flatnonzero(usable)
-    keys = ids[places + size - 1].astype(np.int64)
+    keys = ids[size - 1 :][places].astype(np.int64)
     if size > 1:
-        keys += shorter[places].astype(np.int64) * words
+        keys += codes[places].astype(np.int64) * len(stream.words)
     found, distinct = pd.factorize(keys)
-    codes = np.full(len(ids), BREAK, dtype=np.int32)
+    codes[:] = BREAK
     codes[places] = found
-    pointers = np.searchsorted(places, starts).astype(np.int32)
+    pointers = np.searchsorted(places, starts - starts[0]).astype(np.int32)
     presence = sparse.csr_array(
         (np.ones(len(found), dtype=bool), found.astype(np.int32), pointers),
         shape=(len(starts) - 1, len(distinct)),
-    )
+    ).tocsc()
     presence.sum_duplicates()
-    return _Found(distinct, codes, presence)
+    return _Found(ads.start, distinct, codes, presence)
 
 
-def _frequent(found: list[_Found], min_ads: int) -> pd.Index:
-    """The sorted keys of the n-grams that enough ads hold."""
+def _frequent(found: list[_Found], min_ads: int) -> tuple[pd.Index, np.ndarray]:
+    """The sorted keys of the n-grams that enough ads hold, and how many hold each."""
     codes, keys = pd.factorize(np.concatenate([block.keys for block in found]))
-    counts = [np.bincount(block.presence.indices, minlength=len(block.keys)) for block in found]
-    ads = np.bincount(codes, np.concatenate(counts), minlength=len(keys))
+    counts = np.concatenate([np.diff(block.presence.indptr) for block in found])
+    ads = np.bincount(codes, counts, minlength=len(keys)).astype(np.int64)
     if len(ads) > MOST_PHRASES_A_SIZE:
         min_ads = max(min_ads, np.partition(ads, -MOST_PHRASES_A_SIZE)[-MOST_PHRASES_A_SIZE])
-    return pd.Index(np.sort(keys[ads >= min_ads]))
-
-
-def _renumber(presence: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
-    indices = columns[presence.indices]
-    kept = indices != BREAK
-    matrix = sparse.csr_array(
-        (kept, np.where(kept, indices, 0), presence.indptr), (presence.shape[0], max(width, 1))
-    )
-    matrix.eliminate_zeros()
-    matrix.resize(presence.shape[0], width)
-    return matrix
+    kept = np.flatnonzero(ads >= min_ads)
+    kept = kept[np.argsort(keys[kept])]
+    return pd.Index(keys[kept]), ads[kept]

@@ -1,6 +1,7 @@
 """The tokens of a whole corpus as one array, made with Arrow and NumPy a block at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
@@ -35,6 +36,14 @@ class TokenStream:
     words: list[str]
     ids: np.ndarray
     starts: np.ndarray
+
+    @cached_property
+    def uses(self) -> np.ndarray:
+        """How often each word occurs. A block at a time, since counting widens the ids."""
+        uses = np.zeros(len(self.words) + 1, np.int64)
+        for block in np.array_split(self.ids, self.ids.nbytes // BLOCK_BYTES + 1):
+            uses += np.bincount(block - BREAK, minlength=len(uses))
+        return uses[1:]
 
     def take(self, rows: np.ndarray) -> "TokenStream":
         """The given ads, with the same word ids."""

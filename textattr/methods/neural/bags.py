@@ -7,7 +7,10 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from textattr.methods.neural.training import tensor
+from textattr.methods.neural.training import device, tensor, threads
+from textattr.threads import THREADS
+
+_MOST_FOR_ONE_THREAD = 2_000_000
 
 
 class Bags:
@@ -29,19 +32,22 @@ _Parts = tuple[Tensor, Tensor, Tensor | None]
 
 def _parts(matrix: sparse.csr_array) -> _Parts:
     values = None if (matrix.data == 1).all() else tensor(matrix.data)
-    return tensor(matrix.indices, torch.int32), tensor(matrix.indptr, torch.int32), values
+    indices = torch.as_tensor(matrix.indices, dtype=torch.int32, device=device())
+    return indices, tensor(matrix.indptr, torch.int32), values
 
 
 def _multiply(parts: _Parts, table: Tensor) -> Tensor:
     indices, offsets, values = parts
-    return embedding_bag(
-        indices,
-        table.detach().contiguous(),
-        offsets,
-        mode="sum",
-        per_sample_weights=values,
-        include_last_offset=True,
-    )
+    # One thread sums each bag, so the number of threads changes no digit.
+    with threads(THREADS if len(indices) > _MOST_FOR_ONE_THREAD else 1):
+        return embedding_bag(
+            indices,
+            table.detach().contiguous(),
+            offsets,
+            mode="sum",
+            per_sample_weights=values,
+            include_last_offset=True,
+        )
 
 
 class _Product(torch.autograd.Function):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse, special
 
-from textattr.corpus import Corpus, per_corpus
+from textattr.corpus import Corpus, per_ads
 from textattr.effects import ad_weights
 
 # Added to each level's counts of a class, so that a level without one has a finite logit.
@@ -20,7 +20,7 @@ def class_logits(counts: np.ndarray) -> np.ndarray:
     return np.log((counts.sum(axis=0) + _TRACE) / counts.sum())
 
 
-@per_corpus
+@per_ads
 def confounder_weights(corpus: Corpus) -> np.ndarray:
     """The confounder-only softmax model: shape (columns of the confounders' design, classes).
 

@@ -59,10 +59,10 @@ def paper_batches(ads: int, rng: np.random.Generator) -> list[np.ndarray]:
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums then add up in one order on any machine, and such small models lose little."""
+def threads(count: int) -> Iterator[None]:
+    """With one, sums add up in one order on any machine, and such small models lose little."""
     before = torch.get_num_threads()
-    torch.set_num_threads(1)
+    torch.set_num_threads(count)
     try:
         yield
     finally:
@@ -83,7 +83,7 @@ def optimise(
     means, squares = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
     counters = [torch.zeros((), device=device()) for _ in parameters]
     history = []
-    with one_thread():
+    with threads(1):
         for step in range(steps):
             loss, shown = objective()
             gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)
