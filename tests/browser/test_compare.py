@@ -26,11 +26,6 @@ def set_up(app, methods):
         app.settle()
 
 
-def tab(app, name):
-    app.main.get_by_role("tab", name=name).click()
-    app.settle()
-
-
 def test_a_cold_link_says_what_is_missing(app):
     app.open("Compare")
     app.see("No ads are loaded yet")
@@ -50,18 +45,18 @@ def test_a_study_from_click_to_export(app):
     )
     assert {"measures", "learning curve", "lexicons", "overlap"} <= set(book)
 
-    tab(app, "Ablations")
+    app.tab("Ablations")
     app.see("This needs DR with DR-")
-    tab(app, "Side by side")
+    app.tab("Side by side")
     app.see("Phrases in both lists")
-    tab(app, "Maps")
+    app.tab("Maps")
     typed = app.main.get_by_role("textbox", name="Or type an ad")
     typed.fill("<b>Larkhollow</b> $5 to $9")
     typed.press("Enter")
     expect(app.main.locator(".ta-map").first).to_have_text("<b>Larkhollow</b> $5 to $9")
-    tab(app, "Learning curve")
+    app.tab("Learning curve")
     app.see("The same test ads judge")
-    tab(app, "Segments")
+    app.tab("Segments")
     app.main.get_by_role("combobox", name="Split by").click()
     app.page.get_by_role("option", name=SAMPLES["real_estate"].segment).click()
     app.click("Study each segment")

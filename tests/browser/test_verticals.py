@@ -5,11 +5,6 @@ import pandas as pd
 from textattr.verticals import classify, sample_files
 
 
-def open_tab(app, name):
-    app.main.get_by_role("tab", name=name).click()
-    app.settle()
-
-
 def test_the_sample_from_a_cold_link_to_the_loaded_ads(app):
     app.open("Verticals")
     app.click("Try the sample")
@@ -28,7 +23,7 @@ def test_the_sample_from_a_cold_link_to_the_loaded_ads(app):
         "Doubtful labels": "point elsewhere",
         "Models": "chosen by cross-validation",
     }.items():
-        open_tab(app, tab)
+        app.tab(tab)
         app.see(text)
     app.choose("Last days of the log", "7")
     app.click("Compare")
@@ -64,6 +59,6 @@ def test_uploads_with_an_unknown_column_and_markup_in_names(app, tmp_path):
     app.see("which column of spend.csv is the spend")
     app.click("paid")
     app.see("4 unlabelled advertisers got a vertical")
-    open_tab(app, "Mistakes")
+    app.tab("Mistakes")
     for name in verticals:
         app.see(name)

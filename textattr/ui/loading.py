@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from textattr.corpus.labelling import Pairing, label_pairs
 from textattr.errors import InputError
 from textattr.progress import SILENT, Progress
@@ -62,6 +64,10 @@ def read_sample(key: str) -> Dataset:
 def make_pairs(data: Dataset, pairing: Pairing) -> Dataset:
     whole = data.unpaired or data
     return _ready(replace(whole, ads=label_pairs(whole.ads, pairing), unpaired=whole, added={}))
+
+
+def add_column(data: Dataset, name: str, values: pd.Series, confounder: bool) -> Dataset:
+    return _ready(data.with_column(name, values, confounder))
 
 
 def _ready(data: Dataset) -> Dataset:

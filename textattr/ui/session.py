@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import pandas as pd
 import streamlit as st
 
 from textattr.errors import InputError
@@ -64,12 +63,6 @@ def update_address() -> None:
 
 def current_data() -> Dataset | None:
     return workspace().data
-
-
-def add_column(name: str, values: pd.Series, confounder: bool = False) -> None:
-    """Give each loaded ad one more category, to split results by or as a confounder."""
-    if data := current_data():
-        workspace().load(data.with_column(name, values, confounder))
 
 
 def current_job(key: str) -> Job[Any] | None:

@@ -1,6 +1,7 @@
 """Controls that several pages use."""
 
 from collections.abc import Callable, Mapping
+from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
@@ -21,6 +22,7 @@ T = TypeVar("T")
 QUICK_SECONDS = 0.15
 # The bar is cheap to draw, and shows the end at once. Charts would take time from the work itself.
 _BAR_SECONDS, _LIVE_SECONDS = 0.2, 1.0
+_MOST_FIGURES = 24
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -73,7 +75,8 @@ def in_background(slot: str, inputs: object, work: Callable[[Job[T]], T], title:
         if slot in space.jobs:
             space.jobs[slot].cancel()
         space.jobs[slot], space.kept[slot] = Job(work, title), inputs
-        space.jobs[slot].wait(QUICK_SECONDS)
+        # All of a page's waits share one allowance.
+        space.jobs[slot].wait(max(st.session_state[session.DRAWN] + QUICK_SECONDS - monotonic(), 0))
     job = space.jobs[slot]
     if job.state == "cancelled":  # by another tab that shared it
         del space.jobs[slot]
@@ -106,13 +109,12 @@ def download(
 
 
 def table_downloads(
-    frame: pd.DataFrame, stem: str, sheets: Mapping[str, pd.DataFrame] | None = None
+    frame: pd.DataFrame, stem: str, sheets: Callable[[], Mapping[str, pd.DataFrame]] | None = None
 ) -> None:
-    """CSV, Excel and JSON buttons in a row. `sheets` go into the workbook in place of `frame`."""
-    book = frame if sheets is None else sheets
+    """CSV, Excel and JSON buttons in a row. `sheets()` go into the workbook in place of `frame`."""
     formats: dict[str, tuple[Callable[[], bytes], str, str]] = {
         "CSV": (lambda: export.to_csv(frame), "csv", "text/csv"),
-        "Excel": (lambda: export.to_excel(book), "xlsx", _EXCEL),
+        "Excel": (lambda: export.to_excel(sheets() if sheets else frame), "xlsx", _EXCEL),
         "JSON": (lambda: export.to_json(frame), "json", "application/json"),
     }
     with st.container(horizontal=True, width="content"):
@@ -123,3 +125,21 @@ def table_downloads(
 def chart(figure: "Figure", key: str, **options: Any) -> Any:
     """Draw a figure that `plots.style.styled` has dressed. `options` go to `st.plotly_chart`."""
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
+
+
+def plot(key: str, make: Callable[..., "Figure"], *inputs: object, **options: Any) -> None:
+    """Draw `make(*inputs)`. The figure is built again only when `make` or the inputs change."""
+    figures, recipe = st.session_state.setdefault("figures", {}), (make, *inputs)
+    last, figure = figures.pop(key, ((), None))
+    if len(last) != len(recipe) or not all(map(_same, last, recipe)):
+        figure = make(*inputs)
+    figures[key] = recipe, figure
+    if len(figures) > _MOST_FIGURES:
+        del figures[next(iter(figures))]
+    chart(figure, key, **options)
+
+
+def _same(first: object, second: object) -> bool:
+    if isinstance(first, pd.DataFrame):
+        return isinstance(second, pd.DataFrame) and first.equals(second)
+    return first == second if isinstance(first, str | int | float | list) else first is second

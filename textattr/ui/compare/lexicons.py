@@ -1,7 +1,6 @@
 """Two lexicons side by side, the overlap of all, and Figure 3."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -15,7 +14,7 @@ from textattr.methods.registry import lookup
 from textattr.plots.compare import labels, overlap_figure, scatter_figure
 from textattr.ui.compare.tables import fullest_ngrams, pick_ngrams, title_of
 from textattr.ui.text import show_text
-from textattr.ui.widgets import chart, download, table_downloads
+from textattr.ui.widgets import download, plot, table_downloads
 
 T = TypeVar("T")
 
@@ -28,7 +27,7 @@ def side_by_side_panel(study: Study) -> None:
     *pickers, class_column, ngram_column = st.columns(4)
     with ngram_column:
         ngrams = pick_ngrams(study, "compare-side-ngrams")
-    overlap = study.overlap(ngrams)
+    overlap = _once(study, Study.overlap, ngrams)
     methods = list(overlap.index)
     if len(methods) < 2:
         show_text("This needs two methods. Pick more in Settings and run again.")
@@ -46,7 +45,7 @@ def side_by_side_panel(study: Study) -> None:
         format_func=lambda name: title_of(study, name),
         help="Which of each method's lists to show.",
     )
-    both = study.side_by_side(first, second, ngrams)
+    both = _once(study, Study.side_by_side, first, second, ngrams)
     rows = both[both["class"] == name]
     counts, (one, other) = rows["listed_by"].value_counts(), labels([first, second])
     show_text(
@@ -56,18 +55,18 @@ def side_by_side_panel(study: Study) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(scatter_figure(rows, first, second), "compare-scatter")
+        plot("compare-scatter", scatter_figure, rows, first, second)
     with right:
         _rank_table(rows, one, other)
     table_downloads(both, f"{first}-against-{second}")
     st.subheader("How far all the methods agree", anchor=False)
     show_text("The share of phrases that two methods both list, from the same ads.", "muted")
-    chart(overlap_figure(overlap), "compare-overlap")
+    plot("compare-overlap", overlap_figure, overlap)
 
 
 def maps_panel(study: Study) -> None:
     ngrams = fullest_ngrams(study)
-    methods = list(study.overlap(ngrams).index)
+    methods = list(_once(study, Study.overlap, ngrams).index)
     left, right = st.columns([2, 3])
     chosen = left.multiselect(
         "Methods to map",
@@ -79,7 +78,7 @@ def maps_panel(study: Study) -> None:
     if not chosen:
         show_text("Pick a method to see which words it credits.")
         return
-    ads = _once(study, (ngrams, *chosen), lambda: study.disagreements(chosen, ngrams))
+    ads = _once(study, Study.disagreements, tuple(chosen), ngrams)
     options = {
         " · ".join([f"“{row.phrase}”", *row.text.splitlines()]): row.text
         for row in ads.itertuples()
@@ -94,10 +93,7 @@ def maps_panel(study: Study) -> None:
         "Or type an ad", max_chars=_MOST_TYPED, help="Press Enter to map it. Clear it to go back."
     )
     text = typed.strip() or options.get(picked or "") or list(study.results.corpus.ads.text.iloc[0])
-    maps = {
-        _label(name): _once(study, (name,), partial(study.importance, name, ngrams)).map(text)
-        for name in chosen
-    }
+    maps = {_label(name): _once(study, Study.importance, name, ngrams).map(text) for name in chosen}
     notes = {
         _label(name): "" if lookup(name).controls_confounders else "ignores confounders"
         for name in chosen
@@ -129,8 +125,8 @@ def _label(method: str) -> str:
     return lookup(method).label
 
 
-def _once(study: Study, key: tuple[str, ...], make: Callable[[], T]) -> T:
-    known = _REMEMBERED.setdefault(study, {})
+def _once(study: Study, method: Callable[..., T], *arguments: Hashable) -> T:
+    known, key = _REMEMBERED.setdefault(study, {}), (method, *arguments)
     if key not in known:
-        known[key] = make()
+        known[key] = method(study, *arguments)
     return known[key]

@@ -14,7 +14,7 @@ from textattr.methods.registry import lookup
 from textattr.plots.compare import SCALES, TITLES, measure_figure, standings_figure
 from textattr.plots.style import GRID, HIGH, LOW, translucent
 from textattr.ui.text import md, show_text
-from textattr.ui.widgets import chart, download
+from textattr.ui.widgets import download, plot
 from textattr.wording import percent
 
 # For each column of the table: its heading, and what it means.
@@ -49,7 +49,7 @@ def answer(study: Study, key: str) -> None:
     for failure in study.failures:
         st.warning(md(failure), icon=":material/warning:")
     if len(verdict.standings):
-        chart(standings_figure(verdict.standings), f"{key}-standings")
+        plot(f"{key}-standings", standings_figure, verdict.standings)
         show_text(
             "Informativeness is how much better a method's phrases predict ads that it never saw "
             "than the confounders alone do. Lines are 95% intervals. Methods are tested on the "
@@ -118,7 +118,7 @@ def measure_tables(study: Study, key: str) -> None:
     )
     with right:
         ngrams = pick_ngrams(study, f"{key}-ngrams")
-    chart(measure_figure(study.table[study.table["ngrams"] == ngrams], measure), f"{key}-chart")
+    plot(f"{key}-chart", measure_figure, study.table[study.table["ngrams"] == ngrams], measure)
 
 
 def _table_html(title: str, rows: pd.DataFrame) -> str:

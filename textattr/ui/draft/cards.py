@@ -6,11 +6,12 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from textattr.drafts import Edit, suggest_edits
+from textattr.drafts import Edit
 from textattr.drafts.limits import Platform, count_characters
 from textattr.drafts.table import NO_TEXT
 from textattr.highlight import highlight_html
 from textattr.plots.style import HIGH, LOW, translucent
+from textattr.ui.ads_table import as_text
 from textattr.ui.draft.scorer import Scorer
 from textattr.ui.text import md, show_text
 from textattr.wording import percent
@@ -22,7 +23,7 @@ def draft_card(
     scorer: Scorer, title: str, cells: dict[str, str], row: pd.Series, platform: Platform | None
 ) -> None:
     """`row` is the draft's row of the scored table."""
-    text = "\n".join(filter(None, cells.values()))
+    text = as_text(cells.values())
     with st.container(border=True):
         if row["note"] == NO_TEXT:
             show_text(f"{title} has no text.", "muted")
@@ -48,7 +49,7 @@ _NO_EDITS = '<p class="ta-text muted">The evidence backs no edit to this draft.<
 
 
 def _edits(scorer: Scorer, text: str) -> list[Edit]:
-    edits = suggest_edits(scorer.model, scorer.corpus, text)
+    edits = scorer.edits(text)
     drops = [edit for edit in edits if edit.action == "drop"]
     return drops[:_MOST_DROPS] + edits[len(drops) :]
 

@@ -12,8 +12,9 @@ from textattr.drafts.table import check_has_header, text_columns
 from textattr.errors import InputError
 from textattr.reading import Ads, Table, Upload, kind_of, read_table
 from textattr.ui import session
-from textattr.ui.ads_table import most_seen
+from textattr.ui.ads_table import as_text, most_seen
 from textattr.ui.text import md, show_text
+from textattr.ui.widgets import in_background
 
 BASELINE = "Baseline"
 _TYPE, _UPLOAD = "Type drafts", "Upload a file"
@@ -34,7 +35,7 @@ class Drafts:
 
     @property
     def baseline_text(self) -> str:
-        return "\n".join(filter(None, self.baseline.values()))
+        return as_text(self.baseline.values())
 
     def name(self, row: int) -> str:
         return self.names[row] if self.names else f"Draft {row + 1:,}"
@@ -55,7 +56,11 @@ def enter_drafts(ads: Ads, toolbar: DeltaGenerator) -> Drafts | None:
         persist_state="session",
         help="Type a few drafts, or upload any number of them.",
     )
-    rows: Rows = kept.get(key) or _starters(ads, fields)
+    rows = kept.get(key) or in_background(
+        "draft-starters", key, lambda _: starters(ads), "Picking two ads to start from"
+    )
+    if rows is None:
+        return None
     shown = len(rows) if mode == _TYPE else 1
     with st.container(gap="xsmall"):
         typed = tuple(_row(key, place, fields, rows[place]) for place in range(shown))
@@ -95,14 +100,14 @@ def _fields(ads: Ads) -> list[str]:
     return names[:_MOST_FIELDS]
 
 
-def _starters(ads: Ads, fields: list[str]) -> Rows:
+def starters(ads: Ads) -> Rows:
     """The most seen ad as the baseline, the closest rival as a draft, and an empty draft."""
-    rows = most_seen(ads, np.arange(len(ads)), 2_000)
+    rows, fields = most_seen(ads, np.arange(len(ads)), 2_000), _fields(ads)
     levels = ads.confounders.select_dtypes("category").iloc[rows]
     shared = (levels == levels.iloc[0]).sum(axis=1).to_numpy()
     text = ads.text[fields].iloc[rows[np.argsort(-shared, kind="stable")]].drop_duplicates()
-    starters = (tuple(" ".join(cell.split()) for cell in ad) for ad in text.head(2).to_numpy())
-    return (*starters, ("",) * len(fields))
+    filled = (tuple(" ".join(cell.split()) for cell in ad) for ad in text.head(2).to_numpy())
+    return (*filled, ("",) * len(fields))
 
 
 def _name(place: int) -> str:

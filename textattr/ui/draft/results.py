@@ -13,7 +13,7 @@ from textattr.ui.draft.cards import draft_card
 from textattr.ui.draft.entry import Drafts
 from textattr.ui.draft.scorer import Scorer
 from textattr.ui.text import show_text
-from textattr.ui.widgets import chart, in_background, table_downloads
+from textattr.ui.widgets import in_background, plot, table_downloads
 from textattr.wording import percent
 
 _CHARTED, _LISTED, _LABEL_LENGTH = 10, 1_000, 110
@@ -50,8 +50,8 @@ def show_results(
     show_text(_answer(scorer, drafts, scored, order), "lead")
     show_text(accuracy_sentence(scorer.model.accuracy), "muted")
     if len(order) > 1:
-        top = scored.iloc[order[:_CHARTED]]
-        chart(ranking_figure([drafts.name(row) for row in order[:_CHARTED]], top), "draft-ranking")
+        top = order[:_CHARTED]
+        plot("draft-ranking", ranking_figure, [drafts.name(row) for row in top], scored.iloc[top])
     shown = order if drafts.names else [_pick_from_table(drafts, scored, order)]
     for row in shown:
         title = f"{scored['rank'].iloc[row]:,}. {drafts.name(row)}"

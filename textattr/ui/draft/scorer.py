@@ -1,10 +1,12 @@
 """The draft model of the chosen run, made ready in the background."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from textattr.corpus import Corpus
-from textattr.drafts import DraftModel, fit_draft_model, suggest_edits
+from textattr.drafts import DraftModel, Edit, fit_draft_model, suggest_edits
 from textattr.drafts.limits import likely_platform
 from textattr.embeddings import DEFAULT_MODEL
 from textattr.errors import InputError
@@ -14,22 +16,29 @@ from textattr.progress import Progress
 from textattr.runs import RunStore
 from textattr.runs.scoring import FITTED
 from textattr.ui import session
+from textattr.ui.ads_table import as_text
 from textattr.ui.dataset import Dataset
+from textattr.ui.draft.entry import starters
 from textattr.ui.widgets import in_background
 from textattr.ui.workspace import HeldRun
 
 # A job each, so that switching the language model off and on again fits nothing twice.
 _PLAIN, _WITH_EMBEDDINGS = "draft-model", "draft-model-embeddings"
+_REMEMBERED_DRAFTS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """`platform` is the one whose character limits the ads keep, if any."""
+    """`platform` is the one whose character limits the ads keep, if any.
+
+    `edits` remembers its answers, so that a click works out only the draft that has changed.
+    """
 
     model: DraftModel
     corpus: Corpus
     importance: Importance
     platform: str | None
+    edits: Callable[[str], list[Edit]]
 
 
 def ready_scorer(held: HeldRun, embeddings: bool) -> Scorer | None:
@@ -66,5 +75,7 @@ def _prepare(held: HeldRun, data: Dataset | None, embeddings: bool, progress: Pr
     first = corpus.ads.text.head(1)
     model.predict(first)
     importance.map(first.iloc[0].tolist())
-    suggest_edits(model, corpus, "")
-    return Scorer(model, corpus, importance, likely_platform(corpus.ads.text))
+    edits = lru_cache(_REMEMBERED_DRAFTS)(partial(suggest_edits, model, corpus))
+    for cells in starters(corpus.ads):
+        edits(as_text(cells))
+    return Scorer(model, corpus, importance, likely_platform(corpus.ads.text), edits)

@@ -2,15 +2,17 @@
 
 from html import escape
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from textattr import export
 from textattr.effects.grades import MEANINGS
+from textattr.jobs import Job
 from textattr.runs import Run
 from textattr.text.tokens import tokenize, tokenize_lines
 from textattr.ui import session
-from textattr.ui.ads_table import ads_frame, describe_ad, most_seen
+from textattr.ui.ads_table import ads_frame, as_text, describe_ad, most_seen
 from textattr.ui.lexicons.phrases import CLICKED
 from textattr.ui.text import file_stem, md, show_text
 from textattr.ui.widgets import download, in_background
@@ -32,15 +34,15 @@ def phrase_dialog(held: HeldRun, row: pd.Series) -> None:
 def _body(held: HeldRun, row: pd.Series) -> None:
     run, phrase, data = held.run, row["phrase"], session.current_data()
     show_text(_evidence(row), "lead")
-    rows = in_background(
-        "phrase-ads",
-        (held.id, phrase),
-        lambda job: held.tokenised(data, job.progress).rows_with(phrase),
-        "Finding the ads",
-    )
-    if rows is None:
+
+    def find(job: Job[tuple[np.ndarray, list[str]]]) -> tuple[np.ndarray, list[str]]:
+        rows = held.tokenised(data, job.progress).rows_with(phrase)
+        return rows, [_listed(run, int(at), phrase) for at in most_seen(run.ads, rows, _SHOWN_ADS)]
+
+    found = in_background("phrase-ads", (held.id, phrase), find, "Finding the ads")
+    if found is None:
         return
-    shown = most_seen(run.ads, rows, _SHOWN_ADS)
+    rows, shown = found
     with st.container(horizontal=True, vertical_alignment="center"):
         which = "most seen" if run.ads.outcome.kind == "counts" else "first"
         some = f" Here are the {len(shown)} {which}." * (len(shown) < len(rows))
@@ -52,7 +54,7 @@ def _body(held: HeldRun, row: pd.Series) -> None:
             "Every ad that has this phrase, as CSV.",
             "text/csv",
         )
-    st.html("<div>" + "".join(_listed(run, int(place), phrase) for place in shown) + "</div>")
+    st.html(f"<div>{''.join(shown)}</div>")
 
 
 def _evidence(row: pd.Series) -> str:
@@ -67,7 +69,7 @@ def _evidence(row: pd.Series) -> str:
 
 
 def _listed(run: Run, row: int, phrase: str) -> str:
-    text = "\n".join(filter(None, run.ads.text.iloc[row]))
+    text = as_text(run.ads.text.iloc[row])
     wanted = run.importance.spelling(phrase) or tuple(token.text for token in tokenize(phrase))
     return (
         f'<div class="ta-listed"><p class="ta-text" dir="auto">{marked(text, wanted)}</p>'

@@ -8,7 +8,7 @@ from textattr.plots.lexicon import forest_figure
 from textattr.ui import session
 from textattr.ui.lexicons.table import evidence_table
 from textattr.ui.text import file_stem, show_text
-from textattr.ui.widgets import chart, in_background, table_downloads
+from textattr.ui.widgets import in_background, plot, table_downloads
 from textattr.ui.workspace import HeldRun
 
 _ALTERNATIVE = "|"
@@ -60,6 +60,6 @@ def _show(held: HeldRun, rows: pd.DataFrame | None, name: str) -> None:
     outcome = held.run.ads.outcome
     if len(outcome.classes) > 2:
         show_text(f"Measured towards: {class_title(outcome.classes, 0, True)}", "strong")
-    chart(forest_figure(rows), f"forest-{name}")
+    plot(f"forest-{name}", forest_figure, rows)
     evidence_table(rows, outcome, f"table-{name}")
     table_downloads(rows, file_stem(name, held.data_name))

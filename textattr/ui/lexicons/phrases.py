@@ -1,7 +1,6 @@
 """Each class's phrases, as charts and as tables. A click on a phrase shows its ads."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 import streamlit as st
@@ -13,11 +12,8 @@ from textattr.plots.style import colour
 from textattr.reading import Outcome
 from textattr.ui.lexicons.table import evidence_table
 from textattr.ui.text import md, show_text
-from textattr.ui.widgets import chart
+from textattr.ui.widgets import plot
 from textattr.ui.workspace import HeldRun
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 # The session's key for the run and the row whose ads are on show.
 CLICKED = "clicked-phrase"
@@ -37,7 +33,8 @@ def charts(held: HeldRun, top: int) -> None:
             if len(rows := _class_rows(lexicon, outcome, index)):
                 key = f"forest-lexicon-{held.id}-{top}-{index}"
                 on_select = partial(_chart_clicked, key, held, rows)
-                chart(_figure(key, rows, index), key, on_select=on_select, selection_mode="points")
+                shade = colour(index)
+                plot(key, forest_figure, rows, shade, on_select=on_select, selection_mode="points")
 
 
 def tables(held: HeldRun, top: int) -> None:
@@ -60,12 +57,6 @@ def _class_rows(lexicon: Lexicon, outcome: Outcome, index: int) -> pd.DataFrame:
     if rows.empty:
         show_text("The method found no phrase that points this way.", "muted")
     return rows
-
-
-@st.cache_resource(max_entries=40, show_spinner=False)
-def _figure(key: str, _rows: pd.DataFrame, index: int) -> "Figure":
-    """`key` holds the run's random id, so it stands for the rows."""
-    return forest_figure(_rows, colour(index))
 
 
 def _chart_clicked(key: str, held: HeldRun, rows: pd.DataFrame) -> None:

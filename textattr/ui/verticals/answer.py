@@ -2,25 +2,18 @@
 
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from textattr.errors import InputError
-from textattr.reading.names import counted, kind_of
-from textattr.ui import session
-from textattr.ui.dataset import Dataset
-from textattr.ui.shell import link
+from textattr.reading.names import counted
 from textattr.ui.text import md, show_text
-from textattr.ui.verticals.work import JOB
-from textattr.ui.widgets import in_background, table_downloads
-from textattr.verticals import Classification, names
-from textattr.verticals.names import UNCLASSIFIED
+from textattr.ui.verticals.adding import add_to_ads
+from textattr.ui.widgets import table_downloads
+from textattr.verticals import Classification
 
-ADDED_COLUMN = "Advertiser vertical"
 SHOWN_ROWS = 20_000
 _EVERYONE, _PRECISION, _CONFIDENCE = "Classify everyone", "Reach a precision", "Minimum confidence"
 _SOURCES = {"model": "Model", "unclassified": "Too unsure", "label": "Your label"}
-_SAMPLED_ROWS = 300
 
 
 def confidence_column(label: str = "Confidence") -> Any:
@@ -117,77 +110,6 @@ def advertisers_panel(result: Classification, stem: str) -> None:
         show_text(f"The first {SHOWN_ROWS:,} are shown. A download has them all.", "muted")
     left, right = st.columns([2, 3])
     with left:
-        table_downloads(table, stem, result.sheets())
+        table_downloads(table, stem, result.sheets)
     with right:
-        _add_to_ads(result)
-
-
-def _add_to_ads(result: Classification) -> None:
-    data = session.current_data()
-    if data is None:
-        with st.container(horizontal_alignment="right"):
-            link("Data", "Load ads, to give each its advertiser's vertical")
-        return
-    found = in_background(
-        "verticals-column",
-        (data.ads.fingerprint, data.columns, session.current_job(JOB)),
-        lambda _: _advertisers(data, result),
-        "Looking for these advertisers in your ads",
-    )
-    if isinstance(found, str):
-        show_text(found, "muted")
-    if not isinstance(found, pd.Series):
-        return
-    column = str(found.name)
-    verticals = result.verticals_of(found.cat.categories.to_series()).iloc[found.cat.codes]
-    verticals = verticals.astype("str").reset_index(drop=True)
-    share = (verticals != UNCLASSIFIED).mean()
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        for role, confounder, tip in (
-            ("segment", False, "Lets you see what works within each vertical."),
-            ("confounder", True, "Holds the vertical fixed, so wording gets no credit for it."),
-        ):
-            st.button(
-                f"Add to ads as a {role}",
-                icon=":material/add:",
-                on_click=session.add_column,
-                args=(ADDED_COLUMN, verticals, confounder),
-                help=f"{tip} By their {md(column)}, {share:.0%} of the ads get a vertical.",
-            )
-    if ADDED_COLUMN in data.added and data.added[ADDED_COLUMN].equals(verticals):
-        role = "confounder" if ADDED_COLUMN in data.ads.confounders else "segment"
-        st.success(
-            f"“{ADDED_COLUMN}” is now a {role} of the loaded ads. By their {md(column)}, "
-            f"{share:.0%} of them have one of {verticals[verticals != UNCLASSIFIED].nunique()} "
-            "verticals.",
-            icon=":material/check:",
-        )
-        if role == "confounder":
-            link("Train", "Train with it held fixed")
-        else:
-            link("Compare", "Run a study, then split it under Segments")
-
-
-def _advertisers(data: Dataset, result: Classification) -> pd.Series | str:
-    """Each ad's advertiser, from the column that names most of them. Or else, why there is none."""
-    known, table = names.key(result.decisions["advertiser"]), data.table
-
-    def share(name: str) -> float:
-        cells = table.column(name) if table and name in table.columns else data.column(name)
-        return names.key(cells.iloc[:: len(cells) // _SAMPLED_ROWS + 1]).isin(known).mean()
-
-    shares = {
-        name: share(name)
-        for name in data.columns
-        if name != ADDED_COLUMN and kind_of(name) in (None, "brand", "account", "host", "other")
-    }
-    if not any(shares.values()):
-        return (
-            f"No column of {data.name} holds these advertisers' names, so their verticals cannot "
-            "be added to those ads."
-        )
-    best = max(shares, key=shares.__getitem__)
-    try:
-        return data.column(best).astype("str").fillna("").astype("category").rename(best)
-    except InputError as error:
-        return f"The verticals cannot be added to the loaded ads yet. {error}"
+        add_to_ads(result)

@@ -9,7 +9,7 @@ from textattr.ui import session
 from textattr.ui.text import md, show_text
 from textattr.ui.verticals import work
 from textattr.ui.verticals.answer import SHOWN_ROWS, confidence_column
-from textattr.ui.widgets import chart, table_downloads, watch
+from textattr.ui.widgets import plot, table_downloads, watch
 from textattr.verticals import Classification
 from textattr.verticals.features import describe_features
 from textattr.verticals.grid import GRID_MODELS, WINDOWS, run_grid
@@ -35,11 +35,11 @@ def confidence_panel(result: Classification) -> None:
         show_text(
             text if result.cutoff else "Classify fewer, and more of them are right.", "strong"
         )
-        chart(plots.coverage_figure(tested, result.cutoff), "verticals-coverage")
+        plot("verticals-coverage", plots.coverage_figure, tested, result.cutoff)
     with right:
         gap = 100 * tested.calibration_error
         show_text(f"Stated confidence is {gap:.1f} points off on average.", "strong")
-        chart(plots.reliability_figure(tested), "verticals-reliability")
+        plot("verticals-reliability", plots.reliability_figure, tested)
     show_text(
         f"Measured on your {len(tested.rows):,} labelled advertisers, each classified by a model "
         "that was not trained on it.",
@@ -68,13 +68,14 @@ def mistakes_panel(result: Classification, stem: str) -> None:
     margins = test.by_vertical.reset_index()
     if len(margins) <= _MOST_DRAWN:
         st.html(_READABLE_CELLS)
-        chart(plots.confusion_figure(test), "verticals-map-confusion")
+        plot("verticals-map-confusion", plots.confusion_figure, test)
     else:
         share = st.column_config.NumberColumn(format="percent", step=0.01)
         columns = {"Precision": share, "Recall": share}
         st.dataframe(margins.rename(columns=str.title), hide_index=True, column_config=columns)
     counts = test.confusion.reset_index(allow_duplicates=True)
-    table_downloads(counts, f"{stem}-confusion", {"Confusion": counts, "By vertical": margins})
+    sheets = {"Confusion": counts, "By vertical": margins}
+    table_downloads(counts, f"{stem}-confusion", lambda: sheets)
 
 
 def keywords_panel(result: Classification, stem: str) -> None:
@@ -89,10 +90,8 @@ def keywords_panel(result: Classification, stem: str) -> None:
         show_text("The keywords that did most to put advertisers in this vertical.", "muted")
         table_downloads(keywords, f"{stem}-keywords")
     with right:
-        chart(
-            plots.keywords_figure(keywords[keywords["vertical"] == vertical][:15]),
-            "verticals-words",
-        )
+        own = keywords[keywords["vertical"] == vertical]
+        plot("verticals-words", plots.keywords_figure, own[:15])
 
 
 def suspects_panel(result: Classification, stem: str) -> None:
@@ -178,7 +177,7 @@ def _grid(done: work.Done, stem: str) -> None:
     watch(job, work.GRID_JOB)
     if job.state == "done" and (grid := job.result) is not None:
         st.html(_READABLE_CELLS)
-        chart(plots.grid_figure(grid), "verticals-map-grid")
+        plot("verticals-map-grid", plots.grid_figure, grid)
         show_text(
             "Five-fold error: fainter is better. Top keywords are those of each vertical at label "
             "level L1, L2 or L3. Categories are the keywords' broad (1) and fine (2) groups."
