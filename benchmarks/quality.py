@@ -13,6 +13,7 @@ from benchmarks.measure import print_table
 from benchmarks.peer import peer_lexicon
 from benchmarks.reference import judge, planted
 from benchmarks.truth import calibration
+from benchmarks.variants import short_variants
 
 COUNTS = {"clicks": "clicks", "impressions": "impressions"}
 LABELS = {"label": "label"}
@@ -80,6 +81,13 @@ def errors(seeds: range) -> Iterator[list[str]]:
         ("Real English", planted_english, "1-4", COUNTS, seeds),
         ("No effects, 16,000, counts", lambda s: planted(16_000, s, False), "1-4", COUNTS, seeds),
         ("No effects, 16,000, labels", lambda s: planted(16_000, s, False), "1-4", LABELS, seeds),
+        (
+            "No effects, short variants",
+            lambda s: (short_variants(s), NO_TRUTH),
+            "1-4",
+            COUNTS,
+            seeds,
+        ),
         ("Upworthy, shuffled", lambda s: (upworthy.shuffled(s), NO_TRUTH), "1-4", COUNTS, seeds),
     ]
     for name, case, ngrams, outcome, own_seeds in cases:

@@ -7,9 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
+from benchmarks.variants import short_variants
 from tests.simulate import EFFECTS, column, corpus_of, simulate
-from textattr.effects import detectable, grades, phrase_lifts, trait_lifts, typed_lifts
+from textattr.effects import (
+    detectable,
+    grades,
+    phrase_effects,
+    phrase_lifts,
+    trait_lifts,
+    typed_lifts,
+)
 from textattr.effects.evidence import ad_weights, evidence
+from textattr.effects.kinship import kin_inflation
 from textattr.effects.phrases import benjamini_hochberg
 from textattr.runs import Settings, train_run
 
@@ -65,6 +74,21 @@ def test_variants_that_share_a_headline_and_its_luck_seldom_give_a_finding():
         return corpus_of(frame.assign(headline=frame["headline"] + " " + tails, clicks=clicks))
 
     assert sum(len(lexicon(variants(seed)).findings) > 0 for seed in range(8)) <= 1
+
+
+def test_luck_that_short_variants_share_widens_the_errors(monkeypatch):
+    def runs_with_findings():
+        corpora = (corpus_of(short_variants(seed)) for seed in range(8))
+        return sum(len(lexicon(corpus).findings) > 0 for corpus in corpora)
+
+    assert runs_with_findings() <= 2
+    monkeypatch.setattr("textattr.effects.phrases.kin_inflation", lambda *_: 1.0)
+    assert runs_with_findings() >= 5
+
+
+def test_independent_ads_keep_their_errors():
+    corpus = corpus_of(simulate())
+    assert kin_inflation(corpus, phrase_effects(corpus)[0].fit) == 1
 
 
 def test_the_brand_is_taken_out_of_the_raw_difference():

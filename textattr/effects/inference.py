@@ -27,7 +27,8 @@ class Noise:
     """What the errors need beside the fit.
 
     `units` are the clusters, `spread` is each ad's variance over its mean, and `inflation` gives
-    back the variance that fitting and selecting the columns took from the residuals.
+    back the variance that fitting and selecting the columns took from the residuals, and adds
+    what ads of different clusters share.
     """
 
     units: np.ndarray

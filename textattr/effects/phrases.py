@@ -10,6 +10,7 @@ from textattr.corpus import Corpus, per_corpus, units
 from textattr.effects.absorb import divide
 from textattr.effects.evidence import Evidence, class_evidence, evidence
 from textattr.effects.inference import Noise, estimate
+from textattr.effects.kinship import kin_inflation
 from textattr.effects.poisson import PoissonFit, fit_poisson
 from textattr.effects.prior import Prior, fit_prior
 from textattr.effects.screen import Screen, candidates, first_screen
@@ -82,7 +83,8 @@ def _analyse(corpus: Corpus, weighed: Evidence, opening: Screen) -> PhraseEffect
     budget = divide(power, power[tested].sum())
     level = tested * np.minimum(_IDLE_SELECTED * budget, 2 * special.ndtr(-_LEAST_Z))
     selected, fit, screen = _select(corpus, weighed, opening, level)
-    noise = Noise(units(corpus), weighed.spread, _inflation(fit, min(level.sum(), len(selected))))
+    inflation = _inflation(fit, min(level.sum(), len(selected))) * kin_inflation(corpus, fit)
+    noise = Noise(units(corpus), weighed.spread, inflation)
 
     effect, cautious = screen.effect, screen.error * np.sqrt(noise.inflation)
     plain = cautious * np.sqrt(screen.dispersion / screen.noise)
