@@ -1,15 +1,19 @@
 """The package works from outside the checkout, installed from a wheel or from a git URL."""
 
+import ast
 import os
 import shutil
 import site
 import subprocess
 import sys
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.browser.driver import Server
 
@@ -36,12 +40,43 @@ def run(*command, **options):
     return done.stdout
 
 
+def requirements(distribution, extra=""):
+    listed = map(Requirement, distribution.requires or ())
+    return [each for each in listed if not each.marker or each.marker.evaluate({"extra": extra})]
+
+
+def link_requirements(packages):
+    """Links in what pip would install with textattr, and nothing else. That saves minutes."""
+    (installed,) = metadata.distributions(name="textattr", path=[str(packages)])
+    waiting, seen = requirements(installed), set()
+    while waiting:
+        wanted = waiting.pop()
+        found = metadata.distribution(wanted.name)
+        for extra in {"", *wanted.extras}:
+            if (found.name, extra) not in seen:
+                seen.add((found.name, extra))
+                waiting += requirements(found, extra)
+    for name in {name for name, _ in seen}:
+        found = metadata.distribution(name)
+        for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+            if not (packages / top).exists():
+                (packages / top).symlink_to(found.locate_file(top))
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A repository of the working tree, so that changes not yet committed are tested too."""
     folder = tmp_path_factory.mktemp("source")
     for name in SHIPPED:
-        shutil.copytree(ROOT / name, folder / name)
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in TOP_FILES:
         shutil.copy(ROOT / name, folder)
     git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -57,16 +92,17 @@ def program(request, source, tmp_path_factory):
     environment = tmp_path / "environment"
     venv.create(environment)
     python = environment / "bin" / "python"
-    # The dependencies are borrowed, which saves minutes. Their folder's .pth files are not read,
-    # so the checkout stays out of reach.
     packages = Path(run(python, "-c", "import site; print(site.getsitepackages()[0])").strip())
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     target = f"git+{source.as_uri()}"
     if route == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
         (target,) = tmp_path.glob("*.whl")
     pip = [python, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--no-compile"]
-    run(*pip, "--ignore-installed", target)
+    # pip and the build backend are borrowed for this one command.
+    tools = {**os.environ, "PYTHONPATH": os.pathsep.join(site.getsitepackages())}
+    run(*pip, "--ignore-installed", target, env=tools)
+    link_requirements(packages)
+    run(python, "-c", "import importlib.util as u; assert not u.find_spec('pytest')")
     assert (packages / "textattr/py.typed").exists()
     assert (packages / "textattr/_dashboard/.streamlit/config.toml").exists()
     return environment / "bin" / "textattr"
@@ -80,6 +116,22 @@ def test_the_installed_command_writes_a_lexicon(program, tmp_path):
     assert "free shipping" in set(pd.read_csv(tmp_path / "lexicon.csv")["phrase"])
     pages = {path.name for path in ads.parents[1].glob("pages/*.py")}
     assert pages == {path.name for path in ROOT.glob("pages/*.py")}
+
+
+@pytest.mark.parametrize("program", ["wheel"], indirect=True)
+def test_every_import_is_declared(program):
+    """Those inside functions too, which the other tests here may never reach."""
+    (packages,) = program.parents[1].glob("lib/*/site-packages")
+    (installed,) = metadata.distributions(name="textattr", path=[str(packages)])
+    declared = {canonicalize_name(each.name) for each in requirements(installed)}
+    provided = {
+        module
+        for module, names in metadata.packages_distributions().items()
+        if declared & set(map(canonicalize_name, names))
+    }
+    files = (packages / "textattr").rglob("*.py")
+    imported = {name.partition(".")[0] for path in files for name in imported_by(path)}
+    assert imported - sys.stdlib_module_names - provided == {"textattr"}
 
 
 @pytest.mark.parametrize("program", ["wheel"], indirect=True)
