@@ -12,6 +12,10 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_MS = 90_000
+# A spinner never ends, so it does not count.
+NOTHING_MOVES = """() => !document.getAnimations().some(
+    each => each.playState == "running" && each.effect.getComputedTiming().endTime < Infinity
+)"""
 CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -97,6 +101,7 @@ class App:
 
     def settle(self):
         """Wait until the page has been drawn, and fail if it shows a traceback."""
+        self.page.bring_to_front()  # a tab behind another is drawn only now and then
         expect(self.main.get_by_role("heading", level=1)).to_be_visible()
         self.page.wait_for_timeout(150)
         state = self.page.get_by_test_id("stApp")
@@ -105,6 +110,7 @@ class App:
 
     def go(self, name):
         """Follow the menu, which keeps the session."""
+        self.page.bring_to_front()
         self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
         expect(self.page).to_have_title(f"{name} · textattr")
         self.settle()
@@ -125,6 +131,7 @@ class App:
         """Pick an option of a select box or a multiselect."""
         box = self.page.get_by_role("combobox", name=label).first
         for tries_left in reversed(range(10)):
+            self.page.wait_for_function(NOTHING_MOVES)
             box.click()
             box.fill(option)
             try:
