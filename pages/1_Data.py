@@ -54,7 +54,7 @@ def details(data: Dataset) -> None:
     summary.preview(data.ads)
     with st.expander("Size and length (the paper's Table 4)"):
         summary.statistics(data.survey.result)
-    if data.unpaired or data.ads.outcome.kind != "label":
+    if data.unpaired or not (data.problem or data.ads.outcome.kind == "label"):
         with st.expander("Label by pairs, as in the paper", expanded=data.unpaired is not None):
             pairs_form(data)
 

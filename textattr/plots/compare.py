@@ -63,6 +63,10 @@ def standings_figure(standings: pd.DataFrame) -> go.Figure:
             "title": "Brand words: fewer is better",
         },
     )
+    # The page's answer names methods by their letters, which are first spelt out here.
+    entries = [lookup(name) for name in standings["method"]]
+    names = [f"{entry.title}  <b>{entry.label}</b>" for entry in entries]
+    figure.update_yaxes(tickmode="array", tickvals=labels(standings["method"]), ticktext=names)
     return _by_method(figure, standings["method"], 24)
 
 
@@ -201,15 +205,24 @@ def _by_method(figure: go.Figure, methods: pd.Series, row_height: int) -> go.Fig
 
 
 def _labelled(phrases: pd.DataFrame) -> set[int]:
-    """The rows to label: brand words first, the farthest out first, and none on top of another."""
+    """The rows to label: brand words first, the farthest out first, where there is room."""
     scores = phrases[["score_first", "score_second"]]
     places = scores / (scores.max().clip(lower=0) - scores.min().clip(upper=0) + 1e-12)
     order = places.assign(brand=phrases["brand_word"], far=places.abs().sum(axis=1))
     order["half"] = phrases["phrase"].str.len() * _LETTER_WIDTH / 2
+    across, up = places.to_numpy().T
     kept: dict[int, tuple[float, float, float]] = {}
     for row, x, y, *_, half in order.sort_values(["brand", "far"], ascending=False).itertuples():
-        if len(kept) < _MOST_LABELS and all(
-            abs(x - a) > half + other or abs(y - b) > _LABEL_HEIGHT for a, b, other in kept.values()
+        covers = (
+            (abs(across - x) < half) & (abs(up - y - 0.6 * _LABEL_HEIGHT) < _LABEL_HEIGHT / 2.5)
+        ).any()
+        if (
+            len(kept) < _MOST_LABELS
+            and not covers
+            and all(
+                abs(x - a) > half + other or abs(y - b) > _LABEL_HEIGHT
+                for a, b, other in kept.values()
+            )
         ):
             kept[row] = x, y, half
     return set(kept)

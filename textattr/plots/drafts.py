@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from textattr.plots.style import HIGH, LOW, NEUTRAL, plain, styled, translucent
+from textattr.plots.style import HIGH, LOW, NEUTRAL, UNSIGNED_ZERO, plain, styled, translucent
 
 _ROW_HEIGHT = 28
 
@@ -48,5 +48,6 @@ def ranking_figure(names: Sequence[str], rows: pd.DataFrame) -> go.Figure:
         barmode="overlay",
         legend={"itemclick": False, "itemdoubleclick": False},
         xaxis={"tickformat": "+.0%", "zeroline": True, "showgrid": True, "rangemode": "tozero"},
+        xaxis_labelalias=UNSIGNED_ZERO,
         yaxis={"autorange": "reversed", "showgrid": False},
     )

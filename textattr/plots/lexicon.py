@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from textattr.effects.grades import LIKELY, STRONG
-from textattr.plots.style import GRID, HIGH, LOW, NEUTRAL, plain, styled, translucent
+from textattr.plots.style import GRID, HIGH, LOW, NEUTRAL, UNSIGNED_ZERO, plain, styled, translucent
 
 _ROW_HEIGHT, _LONGEST_LABEL = 23, 30
 _CLEAR = "rgba(0,0,0,0)"
@@ -114,6 +114,7 @@ def _layout(count: int, scored: bool, span: tuple[float, float]) -> dict[str, An
             "range": span,
             "side": "top",
             "tickformat": "+.0%" if span[1] - span[0] > 0.08 else "+.1%",
+            "labelalias": UNSIGNED_ZERO,
             "nticks": 6,
             "tickangle": 0,
             "showgrid": True,

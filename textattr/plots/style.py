@@ -12,6 +12,8 @@ PALETTE = (HIGH, LOW, "#009e73", "#cc79a7", "#56b4e9", "#c9a400", "#8f6bd8", NEU
 GRID = "rgba(138,148,163,0.22)"
 # For heat maps: from clear to blue, so that the page shows through.
 SEQUENTIAL = ((0.0, "rgba(43,131,224,0.04)"), (1.0, "rgba(43,131,224,0.95)"))
+# A signed axis would call its zero "+0%".
+UNSIGNED_ZERO = {"+0%": "0", "+0.0%": "0"}
 
 
 def colour(index: int) -> str:

@@ -41,9 +41,9 @@ def ads_frame(ads: Ads, rows: np.ndarray) -> pd.DataFrame:
 
 def show_ads(ads: Ads, rows: np.ndarray) -> None:
     frame, number = ads_frame(ads, rows), st.column_config.NumberColumn
-    formats = {"CTR": "percent", "Clicks": "localized", "Impressions": "localized"}
-    own = results(ads, rows[:0]).columns
-    config = {name: number(format=formats[name]) for name in own if name in formats}
+    count = number(format="localized")
+    formats = {"CTR": number(format="percent", step=0.0001), "Clicks": count, "Impressions": count}
+    config = {name: formats[name] for name in results(ads, rows[:0]).columns if name in formats}
     st.dataframe(frame, hide_index=True, column_config=config)
 
 

@@ -40,6 +40,8 @@ COLUMNS = {
     ),
     "stability": ("Stable", "The share of the list that stays when other ads are trained on."),
 }
+# Brand words raise the other measures, so leading in one is no recommendation.
+_TO_GO_BY = ("informativeness", "brand_share")
 _CELL = f"padding:.22em .6em;text-align:right;border-top:1px solid {GRID};white-space:nowrap"
 
 
@@ -103,8 +105,8 @@ def class_tables(study: Study) -> None:
     for name, rows in study.table.groupby("class", sort=False):
         st.html(_table_html(title_of(study, str(name)), rows))
     show_text(
-        "The best value of each column is bold on blue, and a list that is heavy with brand words "
-        "is marked in orange. Point at a value for its 95% interval.\n"
+        "The best value of each column is bold, and on blue in the two columns to go by. A list "
+        "that is heavy with brand words is marked in orange. Point at a value for its 95% range.\n"
         + "\n".join(f"{title}: {meaning}" for title, meaning in COLUMNS.values()),
         "muted",
     )
@@ -155,7 +157,8 @@ def _cells(rows: pd.DataFrame, edge: str) -> dict[str, str]:
             if name == "brand_share" and row[name] > MOST_BRAND_SHARE:
                 style += f"background:{translucent(LOW, 0.3)}"
             elif row[name] == best[name]:
-                style += f"background:{translucent(HIGH, 0.2)};font-weight:700"
+                style += "font-weight:700;"
+                style += f"background:{translucent(HIGH, 0.2)}" * (name in _TO_GO_BY)
             cells[row["method"]] += f'<td style="{style}" title="{hover}">{text}</td>'
     return cells
 

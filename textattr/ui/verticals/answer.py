@@ -16,10 +16,10 @@ _EVERYONE, _PRECISION, _CONFIDENCE = "Classify everyone", "Reach a precision", "
 _SOURCES = {"model": "Model", "unclassified": "Too unsure", "label": "Your label"}
 
 
-def confidence_column(label: str = "Confidence") -> Any:
+def confidence_column() -> Any:
     tip = "The chance that the model is right. Of decisions at 80%, about 8 in 10 are."
     return st.column_config.ProgressColumn(
-        label,
+        "Confidence",
         help=tip,
         min_value=0,
         max_value=1,
@@ -87,10 +87,12 @@ def advertisers_panel(result: Classification, stem: str) -> None:
     table = result.table
     order = table["source"].map({source: place for place, source in enumerate(_SOURCES)})
     shown = table.loc[order.sort_values(kind="stable").index[:SHOWN_ROWS]]
-    # Beside a label of the user's, reasons for another vertical would only confuse.
-    differs = (shown["source"] == "label") & (shown["vertical"] != shown["predicted"])
+    # A label of the user's is not the model's to be sure of, nor to give reasons against.
+    labelled = shown["source"] == "label"
     shown = shown.assign(
-        source=shown["source"].map(_SOURCES), keywords=shown["keywords"].mask(differs, "")
+        source=shown["source"].map(_SOURCES),
+        confidence=shown["confidence"].mask(labelled),
+        keywords=shown["keywords"].mask(labelled & (shown["vertical"] != shown["predicted"]), ""),
     )
     text, number = st.column_config.TextColumn, st.column_config.NumberColumn
     columns = {
@@ -103,9 +105,13 @@ def advertisers_panel(result: Classification, stem: str) -> None:
         "keywords": text("Because of", help="The keywords that weigh most in the decision."),
         "note": text("Note", help="Anything unusual about this advertiser."),
     }
-    hidden = {"predicted": not result.cutoff, "note": (shown["note"] == "").all()}
+    hidden = {
+        "predicted": not result.cutoff,
+        "confidence": labelled.all(),
+        "note": (shown["note"] == "").all(),
+    }
     visible = [name for name in columns if not hidden.get(name)]
-    st.dataframe(shown[visible], hide_index=True, column_config=columns, height=353)
+    st.dataframe(shown[visible], hide_index=True, column_config=columns, height=353, placeholder="")
     if len(table) > SHOWN_ROWS:
         show_text(f"The first {SHOWN_ROWS:,} are shown. A download has them all.", "muted")
     left, right = st.columns([2, 3])
