@@ -4,6 +4,7 @@ import streamlit as st
 
 from textattr.effects.grades import CAVEAT
 from textattr.lexicon import DEFAULT_TOP
+from textattr.reading.names import listed
 from textattr.runs import Run
 from textattr.ui.lexicons import phrases
 from textattr.ui.lexicons.examples import phrase_dialog
@@ -51,7 +52,8 @@ with page("Lexicons", "The phrases to use more and to drop, and how sure that is
         )
     with answer:
         show_text(headline(run, top), "lead")
-        show_text(f"{lexicon.unit} {CAVEAT}", "muted")
+        fixed = listed(run.ads.confounders.columns) or "nothing"
+        show_text(f"{lexicon.unit} Held fixed (confounders): {fixed}. {CAVEAT}", "muted")
         if lexicon.findings.empty:
             link("Data", "See what this data can detect, and what to export to do better")
         run_notices(held)

@@ -8,13 +8,15 @@ from textattr.ui.draft.entry import enter_drafts
 from textattr.ui.draft.planner import plan_test
 from textattr.ui.draft.results import score, show_results
 from textattr.ui.draft.scorer import drop_unfinished_embeddings, ready_scorer
-from textattr.ui.runs import pick_run, require_run, unsaved_notice
+from textattr.ui.runs import pick_run, require_run, run_notices
 from textattr.ui.shell import page, showing_errors
 from textattr.ui.text import md
 
 with page("Draft", "Score new copy against what has worked, and see what to change."):
     held = require_run()
     check_good_label(held.run)
+    with st.container():
+        run_notices(held, of_method=False)
     toolbar = st.container(horizontal=True, horizontal_alignment="distribute")
     drafts = None
     with showing_errors():
@@ -52,4 +54,3 @@ with page("Draft", "Score new copy against what has worked, and see what to chan
                 show_results(scorer, drafts, scored, platform)
                 plan_test(scorer, drafts, scored)
     st.caption(f"Learned from {md(held.data_name)}. Scores are the same for every method.")
-    unsaved_notice(held)

@@ -9,6 +9,8 @@ from textattr.methods.base import LOG_ODDS
 from textattr.plots.style import GRID, colour, translucent
 from textattr.reading.outcome import RATE_CLASSES
 
+# The methods in the rows of the paper's Figure 3.
+FIGURE_3 = ("ca", "ca-", "r")
 _FULL_OPACITY = 0.72
 # A run that found nothing has tiny scores, which must not be blown up to full colour.
 _SMALLEST_SCALE = {LOG_ODDS: 0.1}
@@ -62,7 +64,8 @@ def legend_html(classes: tuple[str, ...], unit: str, scale: float, labels: bool 
         title = escape(class_title(classes, index, labels))
         ramps.append(f'<span>{title}: 0<span style="{style}"></span>{scale:.2g} or more</span>')
     style = "display:flex;flex-wrap:wrap;gap:.2em 1.6em;font-size:.85em;opacity:.85"
-    items = "".join(ramps) + f"<span>Unit: {escape(unit)}</span>"
+    meaning = " (0.1 moves the odds by about 10%)" * (unit == LOG_ODDS)
+    items = "".join(ramps) + f"<span>Unit: {escape(unit)}{meaning}</span>"
     return f'<div class="ta-legend {_NO_MATHS}" style="{style}">{items}</div>'
 
 

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.files import HOSTILE, as_upload, made_up_ads
 from textattr.runs import RunStore, score_drafts, scoring
+from textattr.wording import headline
 
 
 def type_into(app, field, row, text):
@@ -14,8 +15,8 @@ def type_into(app, field, row, text):
     app.settle()
 
 
-def trained(app):
-    app.load_file(as_upload(made_up_ads()))
+def trained(app, ads):
+    app.load_file(as_upload(ads))
     app.train("Lift")
     app.go("Draft")
     app.see("Predicted lift")
@@ -29,10 +30,10 @@ def test_opened_too_early_it_names_the_next_step(app):
 
 
 def test_typed_drafts_are_ranked_explained_and_kept(app):
-    assert trained(app) in scoring.FITTED
+    assert trained(app, made_up_ads()) in scoring.FITTED
     rows = [("new warm boots", ""), ("new warm boots", "fees apply"), (HOSTILE, "free shipping")]
-    for row, (headline, description) in enumerate(rows):
-        type_into(app, "Headline", row, headline)
+    for row, (title, description) in enumerate(rows):
+        type_into(app, "Headline", row, title)
         type_into(app, "Description", row, description)
     app.choose("Character limits", "Google Ads")
     for text in ("Draft B ranks first of 2", "picked the better ad", "Drop “fees apply”"):
@@ -40,6 +41,8 @@ def test_typed_drafts_are_ranked_explained_and_kept(app):
     for text in ("Try “free shipping”", "of 30 characters, too long", "Not in your ads"):
         app.see(text)
     app.see("Show each ad about")
+    app.see("Baseline, the ad to beat")
+    expect(app.main.locator(".ta-map").last).to_have_text("new warm boots")
     expect(app.main.locator(".ta-map").first).to_contain_text(HOSTILE)
     assert app.main.locator("img, .katex, a[href*='a.test']").count() == 0
 
@@ -52,7 +55,9 @@ def test_typed_drafts_are_ranked_explained_and_kept(app):
 
 
 def test_an_uploaded_file_gets_the_scores_that_python_gives(app):
-    run = trained(app)
+    run = trained(app, made_up_ads().drop(columns="Brand"))
+    app.see("Nothing is held fixed in this run")
+    assert "“brand0” goes with a fall in CTR" in headline(run)
     type_into(app, "Headline", 0, "new warm boots")
     type_into(app, "Description", 0, "")
     app.main.get_by_text("Upload a file").click()

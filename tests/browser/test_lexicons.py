@@ -31,6 +31,7 @@ def test_exports_hold_what_is_on_screen_and_users_text_stays_text(app):
     app.train()
     app.click("See the lexicons")
     app.see("lowers CTR")
+    app.see('Held fixed (confounders): "Brand"')
     top = app.main.get_by_role("spinbutton", name="Phrases per list")
     top.fill("3")
     top.press("Enter")
@@ -66,6 +67,7 @@ def test_exports_hold_what_is_on_screen_and_users_text_stays_text(app):
     app.main.get_by_role("textbox").fill("FEES\nboots | hats\n<b>$4 to $5")
     app.click("Measure")
     expect(charted(app)).to_have_text(["FEES", "boots, hats", "<b>$4 to $5"])
+    app.see("The evidence backs “FEES” (−")
 
 
 def test_three_labels_get_three_lists(app):

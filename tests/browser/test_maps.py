@@ -8,7 +8,7 @@ def test_any_ad_is_mapped_by_each_run_and_a_cold_link_brings_them_back(new_app, 
     app.load_file(as_upload(made_up_ads(good="bonus", seed=5)))
     app.train()
     app.click("See importance maps")
-    app.click("Train R")
+    app.click("R, nothing held fixed")
     names, maps = app.main.locator(".ta-row b"), app.main.locator(".ta-map")
     expect(names).to_have_text(["Lift", "R", "Lift", "R"])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import streamlit as st
 
+from textattr.highlight import FIGURE_3
 from textattr.methods.registry import METHODS
 from textattr.runs import Run
 from textattr.samples import SAMPLES
@@ -15,12 +16,11 @@ from textattr.ui.runs import run_titles
 from textattr.ui.text import show_text
 from textattr.ui.widgets import in_background, watch
 from textattr.ui.workspace import TRAINING, HeldRun
+from textattr.wording import fixed_note
 
 _LISTED_ADS, _TRIED_ADS, _LABEL_LENGTH = 200, 20, 140
 _LONGEST_TYPED = 5_000
 _PICK, _TYPE = "Pick an ad", "Type an ad"
-# The rows of the paper's Figure 3.
-_FIGURE_3 = ("ca", "ca-", "r")
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,6 @@ def pick_runs(chosen: HeldRun) -> dict[str, HeldRun]:
         help="Each run gets a row, so that you can see where they differ.",
     )
     return {titles[held.id]: held for held in runs if held.id in picked}
-
-
-def row_note(held: HeldRun) -> str:
-    fixed = METHODS[held.settings.method].controls_confounders and held.run.ads.confounders.shape[1]
-    return "confounders held fixed" if fixed else "nothing held fixed"
 
 
 def pick_ad(held: HeldRun) -> Choice | None:
@@ -153,7 +148,7 @@ def offer_counterparts(chosen: HeldRun) -> None:
     method = chosen.settings.method
     flipped = [n for n, e in METHODS.items() if e.ablates == method or n == METHODS[method].ablates]
     trained = {held.settings.method for held in space.runs_of(chosen.fingerprint)}
-    wanted = [name for name in dict.fromkeys((*flipped, *_FIGURE_3)) if name not in trained]
+    wanted = [name for name in dict.fromkeys((*flipped, *FIGURE_3)) if name not in trained]
     if not wanted:
         return
 
@@ -162,14 +157,14 @@ def offer_counterparts(chosen: HeldRun) -> None:
         data = space.data if same and space.data else Dataset(chosen.run.ads)
         space.train(replace(chosen.run.settings, method=name), data, show=False)
 
-    st.markdown("**Add a row, to see what holding the brand fixed changes**")
+    st.markdown("**Train another method, to see what holding the brand fixed changes**")
     with st.container(horizontal=True):
         for name in wanted:
             entry = METHODS[name]
             st.button(
-                f"Train {entry.label}",
+                f"{entry.label}, {fixed_note(name, chosen.run.ads)}",
                 icon=":material/add:",
                 on_click=train,
                 args=(name,),
-                help=f"{entry.title}. {entry.summary}",
+                help=f"Train this on the same ads. {entry.title}: {entry.summary}",
             )

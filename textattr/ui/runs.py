@@ -69,8 +69,11 @@ def run_titles(runs: Sequence[HeldRun], with_data: bool = True) -> dict[str, str
     return titles
 
 
-def run_notices(held: HeldRun) -> None:
-    """Whatever the reader must know before trusting what this run shows."""
+def run_notices(held: HeldRun, of_method: bool = True) -> None:
+    """Whatever the reader must know before trusting what this run shows.
+
+    Turn `of_method` off where the run's method has no part in that, or is already marked.
+    """
     data = session.current_data()
     if data and data.ads.fingerprint != held.fingerprint:
         st.info(
@@ -79,7 +82,14 @@ def run_notices(held: HeldRun) -> None:
             icon=":material/history:",
         )
         link("Train", "Train on the loaded ads")
-    if not lookup(held.settings.method).controls_confounders:
+    if not len(held.run.ads.confounders.columns):
+        st.warning(
+            "Nothing is held fixed in this run, so a strong brand's words can pass for good "
+            "wording. If the ads are of several brands or campaigns, choose that column under "
+            "**Hold fixed** on the Data page, and train again.",
+            icon=":material/warning:",
+        )
+    elif of_method and not lookup(held.settings.method).controls_confounders:
         st.warning(
             f"{md(held.run.label)} does not hold the brand fixed, so it may rank a brand's words "
             "as good wording. It is here for comparison.",

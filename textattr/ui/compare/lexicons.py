@@ -9,16 +9,16 @@ import streamlit as st
 
 from textattr.evaluation.overlap import BOTH, FIRST, SECOND
 from textattr.evaluation.study import Study
-from textattr.highlight import Highlights
+from textattr.highlight import FIGURE_3, Highlights
 from textattr.methods.registry import lookup
 from textattr.plots.compare import labels, overlap_figure, scatter_figure
 from textattr.ui.compare.tables import fullest_ngrams, pick_ngrams, title_of
 from textattr.ui.text import show_text
 from textattr.ui.widgets import download, plot, table_downloads
+from textattr.wording import fixed_note
 
 T = TypeVar("T")
 
-_FIGURE_3 = ("ca", "ca-", "r")
 _MOST_TYPED = 2_000
 _REMEMBERED: WeakKeyDictionary[Study, dict] = WeakKeyDictionary()
 
@@ -71,7 +71,7 @@ def maps_panel(study: Study) -> None:
     chosen = left.multiselect(
         "Methods to map",
         methods,
-        [name for name in _FIGURE_3 if name in methods] or methods[:3],
+        [name for name in FIGURE_3 if name in methods] or methods[:3],
         _label,
         help="One row for each. The paper's Figure 3 shows CA, CA- and R.",
     )
@@ -94,10 +94,7 @@ def maps_panel(study: Study) -> None:
     )
     text = typed.strip() or options.get(picked or "") or list(study.results.corpus.ads.text.iloc[0])
     maps = {_label(name): _once(study, Study.importance, name, ngrams).map(text) for name in chosen}
-    notes = {
-        _label(name): "" if lookup(name).controls_confounders else "ignores confounders"
-        for name in chosen
-    }
+    notes = {_label(name): fixed_note(name, study.results.corpus.ads) for name in chosen}
     html = Highlights(maps, notes, study.results.corpus.outcome.kind == "label").html()
     st.html(html)
     page = f'<!doctype html><meta charset="utf-8"><body style="font-family:sans-serif">{html}'

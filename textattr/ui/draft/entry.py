@@ -37,6 +37,11 @@ class Drafts:
     def baseline_text(self) -> str:
         return as_text(self.baseline.values())
 
+    @property
+    def rival(self) -> str:
+        """What a draft's lift is measured against."""
+        return "the baseline" if self.baseline_text else "the average ad"
+
     def name(self, row: int) -> str:
         return self.names[row] if self.names else f"Draft {row + 1:,}"
 

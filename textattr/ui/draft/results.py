@@ -9,7 +9,7 @@ from textattr.drafts.limits import Platform
 from textattr.drafts.words import accuracy_sentence, subject
 from textattr.highlight import legend_html, shared_scales
 from textattr.plots.drafts import ranking_figure
-from textattr.ui.draft.cards import draft_card
+from textattr.ui.draft.cards import baseline_card, draft_card
 from textattr.ui.draft.entry import Drafts
 from textattr.ui.draft.scorer import Scorer
 from textattr.ui.text import show_text
@@ -47,15 +47,18 @@ def show_results(
     if not len(order):
         show_text("None of these drafts has any text. Pick another column.", "muted")
         return
-    show_text(_answer(scorer, drafts, scored, order), "lead")
+    doubt = scored["note"].iloc[order[0]]
+    show_text(_answer(scorer, drafts, scored, order) + f" {doubt}." * bool(doubt), "lead")
     show_text(accuracy_sentence(scorer.model.accuracy), "muted")
     if len(order) > 1:
         top = order[:_CHARTED]
         plot("draft-ranking", ranking_figure, [drafts.name(row) for row in top], scored.iloc[top])
     shown = order if drafts.names else [_pick_from_table(drafts, scored, order)]
     for row in shown:
-        title = f"{scored['rank'].iloc[row]:,}. {drafts.name(row)}"
-        draft_card(scorer, title, drafts.cells(row), scored.iloc[row], platform)
+        title = f"{scored['rank'].iloc[row]:,}. " * (len(order) > 1) + drafts.name(row)
+        draft_card(scorer, title, drafts, row, scored.iloc[row], platform)
+    if drafts.baseline_text:
+        baseline_card(scorer, drafts, platform)
     blank, kind = scorer.importance.map(""), scorer.corpus.outcome.kind
     st.html(
         legend_html(blank.classes, blank.unit, shared_scales([blank])[blank.unit], kind == "label")
@@ -64,8 +67,7 @@ def show_results(
 
 
 def _answer(scorer: Scorer, drafts: Drafts, scored: pd.DataFrame, order: np.ndarray) -> str:
-    best, name = scored.iloc[order[0]], drafts.name(order[0])
-    against = "the baseline" if drafts.baseline_text else "the average ad"
+    best, name, against = scored.iloc[order[0]], drafts.name(order[0]), drafts.rival
     numbers = (
         f"{percent(best['lift'])} in {subject(scorer.corpus.outcome)} "
         f"(95% range: {percent(best['lift_low'])} to {percent(best['lift_high'])})"

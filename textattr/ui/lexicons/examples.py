@@ -33,7 +33,7 @@ def phrase_dialog(held: HeldRun, row: pd.Series) -> None:
 
 def _body(held: HeldRun, row: pd.Series) -> None:
     run, phrase, data = held.run, row["phrase"], session.current_data()
-    show_text(_evidence(row), "lead")
+    show_text(_evidence(row, len(run.ads.confounders.columns) > 0), "lead")
 
     def find(job: Job[tuple[np.ndarray, list[str]]]) -> tuple[np.ndarray, list[str]]:
         rows = held.tokenised(data, job.progress).rows_with(phrase)
@@ -57,13 +57,14 @@ def _body(held: HeldRun, row: pd.Series) -> None:
     st.html(f"<div>{''.join(shown)}</div>")
 
 
-def _evidence(row: pd.Series) -> str:
+def _evidence(row: pd.Series, fixed: bool) -> str:
     lines = [f"{row['evidence']}. {MEANINGS[row['evidence']]}"]
     if row["tied_with"]:
         lines.append(f"The other phrase is “{row['tied_with']}”.")
     if pd.notna(row["lift"]):
         lift, low, high = (percent(row[name]) for name in ("lift", "lift_low", "lift_high"))
-        lines.append(f"Lift among comparable ads: {lift} (95% range: {low} to {high}).")
+        among = "among comparable ads" if fixed else "with only the other wording held fixed"
+        lines.append(f"Lift {among}: {lift} (95% range: {low} to {high}).")
     lines.append(f"Raw difference, with nothing held fixed: {percent(row['raw_lift'])}.")
     return "\n".join(lines)
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from textattr.effects.grades import UNCLEAR
 from textattr.highlight import class_title
 from textattr.plots.lexicon import forest_figure
 from textattr.ui import session
@@ -10,6 +11,7 @@ from textattr.ui.lexicons.table import evidence_table
 from textattr.ui.text import file_stem, show_text
 from textattr.ui.widgets import in_background, plot, table_downloads
 from textattr.ui.workspace import HeldRun
+from textattr.wording import backed_sentence
 
 _ALTERNATIVE = "|"
 
@@ -23,7 +25,7 @@ def traits_panel(held: HeldRun) -> None:
         lambda job: held.tokenised(data, job.progress).traits(),
         "Measuring the traits",
     )
-    _show(held, rows, "traits")
+    _show(held, rows, "Trait")
 
 
 def typed_panel(held: HeldRun) -> None:
@@ -45,7 +47,7 @@ def typed_panel(held: HeldRun) -> None:
             lambda job: held.tokenised(data, job.progress).lift(*entries),
             "Measuring your phrases",
         )
-        _show(held, rows, "phrases")
+        _show(held, rows, "Phrase")
 
 
 def parse_entries(text: str) -> list[list[str]]:
@@ -54,12 +56,19 @@ def parse_entries(text: str) -> list[list[str]]:
     return [phrases for line in lines if (phrases := list(filter(None, line)))]
 
 
-def _show(held: HeldRun, rows: pd.DataFrame | None, name: str) -> None:
+def _show(held: HeldRun, rows: pd.DataFrame | None, noun: str) -> None:
     if rows is None:
         return
-    outcome = held.run.ads.outcome
+    outcome, name = held.run.ads.outcome, f"{noun.lower()}s"
+    show_text(backed_sentence(rows), "strong")
     if len(outcome.classes) > 2:
         show_text(f"Measured towards: {class_title(outcome.classes, 0, True)}", "strong")
     plot(f"forest-{name}", forest_figure, rows)
-    evidence_table(rows, outcome, f"table-{name}")
+    evidence_table(rows, outcome, f"table-{name}", noun)
+    if ((rows["evidence"] == UNCLEAR) & (rows["lift_low"] * rows["lift_high"] > 0)).any():
+        show_text(
+            "A range can miss zero and its row still be unproven: when several things are "
+            "measured, some do so by luck, and the evidence allows for that.",
+            "muted",
+        )
     table_downloads(rows, file_stem(name, held.data_name))

@@ -22,8 +22,8 @@ CLICKED = "clicked-phrase"
 def charts(held: HeldRun, top: int) -> None:
     lexicon, outcome = held.run.lexicon(top), held.run.ads.outcome
     show_text(
-        "Click a phrase to see its ads. Grey rows are not proven. A × far from its dot (an arrow, "
-        "if off the scale) shows that the brand or other words made the raw difference.",
+        "Click a phrase to see its ads. Grey rows are not proven on their own. A × far from its "
+        "dot (an arrow, if off the scale) means that the brand or other words made the difference.",
         "muted",
     )
     for index in range(len(lexicon.classes)):
