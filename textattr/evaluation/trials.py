@@ -1,6 +1,5 @@
 """One training of a study: fit on a split's training ads, and measure on its held-out ads."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from threading import RLock
@@ -19,6 +18,7 @@ from textattr.methods.base import Fit
 from textattr.methods.registry import lookup
 from textattr.progress import SILENT, Progress
 from textattr.text.ngrams import Sizes
+from textattr.torch_guard import guard_torch_import
 
 # The first split ranks this many lexicons deep, to show where a phrase went that left the top.
 DEPTH = 4
@@ -75,11 +75,7 @@ class Bench:
 def run_trial(bench: Bench, trial: Trial) -> Result:
     plan = bench.plan
     with bench.lock:
-        # SciPy fails in one thread while another is half way through importing torch, so every
-        # method is imported before any trains. One that cannot be fails in its own trials.
-        for name in plan.methods:
-            with suppress(Exception):
-                lookup(name).load()
+        guard_torch_import()  # Here, so that a cluster's workers have it too.
         corpus, judges = bench.sized(trial.sizes), bench.judges(trial.split)
         training = bench.training(trial.sizes, trial.split, trial.eighths)
         method = lookup(trial.method).load()

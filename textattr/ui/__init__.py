@@ -1,5 +1,5 @@
 """What the dashboard's pages share. Only this package and the pages import Streamlit."""
 
-from textattr.ui.torch_guard import guard_torch_import
+from textattr.torch_guard import guard_torch_import
 
 guard_torch_import()

@@ -6,6 +6,7 @@ for the seconds that torch is half imported. With the guard, that look-up waits 
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -37,5 +38,6 @@ class _Finder(MetaPathFinder):
         return spec
 
 
+@cache
 def guard_torch_import() -> None:
     sys.meta_path.insert(0, _Finder())

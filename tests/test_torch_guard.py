@@ -22,6 +22,6 @@ print(is_torch_array(numpy.ma.zeros(1)))
 def test_only_with_the_guard(module, works, tmp_path):
     (tmp_path / "torch.py").write_text(SLOW_TORCH)
     command = [sys.executable, "-c", RACE.format(module=module), tmp_path]
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     assert (done.stdout == "False\n") == works, done.stderr
     assert ("no attribute 'Tensor'" in done.stderr) != works
