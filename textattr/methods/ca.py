@@ -15,7 +15,13 @@ from textattr.methods.neural.adversary import LearnedAdversary, SolvedAdversary,
 from textattr.methods.neural.bags import Bags
 from textattr.methods.neural.penalty import choose_penalty
 from textattr.methods.neural.targets import class_counts, class_logits
-from textattr.methods.neural.training import array, cross_entropy, random_parameter, tensor
+from textattr.methods.neural.training import (
+    array,
+    by_class,
+    cross_entropy,
+    random_parameter,
+    tensor,
+)
 from textattr.progress import Progress
 from textattr.text.ngrams import Sizes, Vocabulary
 from textattr.text.tokens import BREAK, TokenStream
@@ -133,7 +139,7 @@ def _train(
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         # Pooling and the outcome head are both linear, so the head may go first, at less cost.
         importance = model.importance(windows)
-        outcome, guess = heads((pool(importance) + model.bias).T.contiguous())
+        outcome, guess = heads(by_class(pool(importance)) + model.bias[:, None])
         shown = {_OUTCOME: outcome / counts.sum(), _CONFOUNDER: guess / counts.sum()}
         return outcome + guess + penalty(importance), shown
 

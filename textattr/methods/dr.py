@@ -17,7 +17,13 @@ from textattr.methods.neural.targets import (
     confounder_shares,
     confounder_weights,
 )
-from textattr.methods.neural.training import array, cross_entropy, random_parameter, tensor
+from textattr.methods.neural.training import (
+    array,
+    by_class,
+    cross_entropy,
+    random_parameter,
+    tensor,
+)
 from textattr.progress import Progress
 
 _WIDTH, _PAPER_WIDTH, _HIDDEN = 8, 32, 8
@@ -110,7 +116,7 @@ def _train(
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         preliminary = network(design)
         first = cross_entropy(preliminary.T, cell_counts)
-        final = cross_entropy(model(text, preliminary, to_ads).T, ad_counts)
+        final = cross_entropy(by_class(model(text, preliminary, to_ads)), ad_counts)
         decay = noise * (network.first.square().sum() + network.second.square().sum())
         total = _FIRST_LOSS_WEIGHT * first + final + penalty(model.importance()) + decay
         return total, _shown(corpus, first / counts.sum(), final / counts.sum())

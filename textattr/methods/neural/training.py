@@ -42,6 +42,11 @@ def weights_of(model: nn.Module) -> dict[str, np.ndarray]:
     return {name: array(value) for name, value in model.state_dict().items()}
 
 
+def by_class(logits: Tensor) -> Tensor:
+    """Shape (ads, classes) to (classes, ads). Copying a narrow transpose is far slower."""
+    return torch.stack(logits.unbind(1))
+
+
 def cross_entropy(logits: Tensor, counts: Tensor) -> Tensor:
     """Summed over ads. Both have shape (classes, ads), the layout that a CPU is quick on."""
     return -(counts * logits.contiguous().log_softmax(0)).sum()
