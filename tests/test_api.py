@@ -38,6 +38,11 @@ def test_a_numpy_seed_and_a_capitalised_method_can_be_saved(tmp_path):
     assert (settings.method, settings.seed) == ("mi", 3)
 
 
+def test_ads_show_as_one_line():
+    ads = textattr.load(FRAME, confounders="brand")
+    assert repr(ads) == '<100 ads from data. Text: "headline". Held fixed: "brand".>'
+
+
 def test_notebook_notes_stay_text_and_prices_are_not_typeset():
     html = notebook_html("<table></table>", ["<b> $49 to $120"])
     assert "&lt;b&gt; $49 to $120</p><table>" in html and "mathjax_ignore" in html

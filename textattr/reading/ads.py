@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from textattr.reading.cells import as_text
+from textattr.reading.names import counted, listed
 from textattr.reading.outcome import Outcome
 from textattr.reading.roles import Roles
 
@@ -55,6 +56,12 @@ class Ads:
 
     def __len__(self) -> int:
         return len(self.text)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{counted(len(self), 'ad')} from {self.name}. Text: {listed(self.text)}. "
+            f"Held fixed: {listed(self.confounders) or 'nothing'}.>"
+        )
 
     def take(self, rows: np.ndarray) -> "Ads":
         """Some of the ads, by position or mask. `accounting` still describes the whole table."""
