@@ -7,12 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, expect, sync_playwright
 
 from benchmarks.measure import print_table
+from benchmarks.peer import peer_lexicon
 from benchmarks.reference import planted
 from benchmarks.speed import KINDS, SEED, seconds
 from benchmarks.timed_app import MARK
@@ -68,8 +71,8 @@ def idle(app: App) -> None:
     app.settle()
 
 
-def train(app: App, method: str, pause: float = 0) -> str:
-    """From the click until the run's best phrases are on the screen."""
+def train(app: App, method: str, pause: float = 0) -> tuple[float, float]:
+    """Seconds from the click until the best phrases are on screen, and until their lifts are."""
     app.main.get_by_test_id("stRadio").get_by_text(METHODS[method]).click()
     app.settle()
     app.page.wait_for_timeout(1000 * pause)
@@ -77,18 +80,19 @@ def train(app: App, method: str, pause: float = 0) -> str:
     start = time.perf_counter()
     app.page.mouse.down()
     app.page.mouse.up()
-    app.page.wait_for_function(
-        "name => [...document.querySelectorAll('h3')].some("
-        "title => title.textContent.startsWith(name) && title.textContent.includes('is ready'))",
-        arg=method,
-        polling=25,
+    ready = (
+        "[...document.querySelectorAll('h3')].some("
+        "title => title.textContent.startsWith(name) && title.textContent.includes('is ready'))"
     )
-    taken = time.perf_counter() - start
+    taken = []
+    for sign in (f"{ready} || document.body.textContent.includes('phrases are ranked')", ready):
+        app.page.wait_for_function(f"name => {sign}", arg=method, polling=25)
+        taken.append(time.perf_counter() - start)
     app.settle()
-    return f"{taken:.1f} s"
+    return taken[0], taken[1]
 
 
-def train_click(browser: Browser, method: str, pause: float) -> str:
+def train_click(browser: Browser, method: str, pause: float) -> tuple[float, float]:
     """The first training of a new server, on the ads and settings that the peer is timed on."""
     frame = planted(70_000, SEED)[0][["headline", "brand", "label"]]
     with cold_app(browser, frame) as (app, ads):
@@ -101,6 +105,20 @@ def train_click(browser: Browser, method: str, pause: float) -> str:
         app.see(f"{method}, 1-word phrases is ready")
         app.see('Held fixed: "brand".')
         return taken
+
+
+def beside_the_peer(browser: Browser) -> Iterator[list[str]]:
+    """Medians of three. Clicks and the peer take turns, as a machine's speed drifts."""
+    frame, cases = planted(70_000, SEED)[0], list(product(METHODS, (0, IDLE_SECONDS)))
+    peers, clicks = [], []
+    for _ in range(3):
+        peers.append(sum(peer_lexicon(frame, "brand")[1].values()))
+        clicks.append([train_click(browser, *case) for case in cases])
+    peer = np.median(peers)
+    yield ["The peer's tokenising and training", f"{peer:.1f} s", "", "", ""]
+    for (method, pause), times in zip(cases, np.median(clicks, axis=0), strict=True):
+        cells = [cell for each in times for cell in (f"{each:.2f} s", f"{peer / each:.1f}")]
+        yield [f"{method}, " + (f"after {pause} s" if pause else "at once"), *cells]
 
 
 def first_table(app: App) -> str:
@@ -136,7 +154,7 @@ def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]
         waits.append(until("Next: train", lambda: app.upload(ads)))
         waits.append(until("can detect", lambda: None))
         app.go("Train")
-        waits += [train(app, method) for method in METHODS]
+        waits += [f"{train(app, method)[1]:.1f} s" for method in METHODS]
 
         app.go("Draft")
         app.see("Predicted lift")
@@ -152,8 +170,8 @@ def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ads", type=int, nargs="*", default=[1_000, 70_000])
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=["headlines"])
+    parser.add_argument("--ads", type=int, nargs="*", default=[1_000, 70_000, 1_000_000])
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--parts", nargs="+", default=["peer", "visits"])
     args = parser.parse_args()
     expect.set_options(timeout=PATIENCE_MS)
@@ -161,10 +179,8 @@ def main() -> None:
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         if "peer" in args.parts:
-            print_table(
-                ["Train click, 70,000 ads, unigrams", "At once", f"After {IDLE_SECONDS} s"],
-                ([m, *(train_click(browser, m, s) for s in (0, IDLE_SECONDS))] for m in METHODS),
-            )
+            header = ["Ranked", "Times as fast", "With lifts", "Times as fast"]
+            print_table(["Train click", *header], beside_the_peer(browser))
         if "visits" in args.parts:
             visits = {
                 f"{count:,} {kind}": journey(browser, KINDS[kind](count))

@@ -6,7 +6,13 @@ from textattr.reading.names import listed
 from textattr.ui import session
 from textattr.ui.shell import page, require_trainable
 from textattr.ui.text import md, show_text
-from textattr.ui.training import finished_run, live_curves, preload_charts, settings_form
+from textattr.ui.training import (
+    early_ranking,
+    finished_run,
+    live_curves,
+    preload_charts,
+    settings_form,
+)
 from textattr.ui.widgets import watch
 from textattr.ui.workspace import TRAINING
 
@@ -34,7 +40,7 @@ with page("Train", "Learn which phrases go with better results, apart from whose
 
     with right, st.container(border=True):
         if job:
-            watch(job, TRAINING, live_curves)
+            watch(job, TRAINING, live_curves, early=early_ranking)
         if not training:
             own = space.runs_of(data.ads.fingerprint)
             if own:

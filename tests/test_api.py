@@ -38,9 +38,14 @@ def test_a_numpy_seed_and_a_capitalised_method_can_be_saved(tmp_path):
     assert (settings.method, settings.seed) == ("mi", 3)
 
 
-def test_ads_show_as_one_line():
-    ads = textattr.load(FRAME, confounders="brand")
-    assert repr(ads) == '<100 ads from data. Text: "headline". Held fixed: "brand".>'
+def test_ads_show_as_one_line_and_a_run_as_its_best_phrases():
+    ads = textattr.load(FRAME.rename(columns={"brand": "<b>"}), confounders="<b>")
+    assert repr(ads) == '<100 ads from data. Text: "headline". Confounders: "<b>".>'
+    run = textattr.train(ads, "mi")
+    assert repr(run) == f"<MI on {repr(ads)[1:]}"
+    html = run._repr_html_()
+    assert f"<td>{run.lexicon().table['phrase'][0]}</td>" in html
+    assert html.count("<tr>") == 20 and "<b>" not in html
 
 
 def test_notebook_notes_stay_text_and_prices_are_not_typeset():

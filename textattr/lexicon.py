@@ -1,5 +1,6 @@
 """Lexicons: each class's top phrases, one place a finding, with the evidence for each."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress, pairwise
 
@@ -44,8 +45,10 @@ class Lexicon:
         table = self.table
         return table[(table["q_value"] <= FINDING_Q) & (table["evidence"] != OPPOSITE)]
 
-    def _repr_html_(self) -> str:
-        return notebook_html(self.table.to_html(index=False, float_format="{:.3g}".format))
+    def html(self, notes: Iterable[str] = ()) -> str:
+        return notebook_html(self.table.to_html(index=False, float_format="{:.3g}".format), notes)
+
+    _repr_html_ = html
 
 
 def check_top(top: int) -> None:
@@ -95,7 +98,7 @@ def _distinct(corpus: Corpus, order: np.ndarray, top: int) -> np.ndarray:
     kept: list[int] = []
     for first in range(0, len(order), batch := min(2 * top + 20, _BATCH)):
         pool = np.concatenate([kept, order[first : first + batch]]).astype(int)
-        columns = corpus.by_phrase[:, pool].astype(np.float32)
+        columns = corpus.matrix[:, pool].astype(np.float32)
         shared, ads = (columns.T @ columns).toarray(), corpus.support[pool]
         same = shared >= _SAME_ADS * (ads[:, None] + ads - shared)
         mostly = shared >= _SAME_ADS_OVERLAPPING * np.minimum(ads[:, None], ads)

@@ -59,6 +59,21 @@ def test_training_survives_a_page_change_and_a_refresh_and_is_its_sessions_own(n
     assert saved(endless, "first.csv") == []
 
 
+def test_the_ranking_shows_before_its_lifts(new_app, endless):
+    app = new_app(endless)
+    app.load_sample()
+    app.go("Train")
+    app.main.get_by_text("More settings").click()
+    for _ in range(3):
+        app.main.get_by_role("slider").last.press("ArrowLeft")
+    app.settle()
+    app.button("Train").click()
+    app.see("Whether the evidence backs each is not known yet")
+    expect(app.main.locator(".ta-top .ta-key")).to_have_count(12)
+    app.click("Cancel")
+    app.see("Ready when you are")
+
+
 def test_a_kill_during_training_loses_no_finished_run(new_app, endless):
     app = new_app(endless)
     app.load_file(as_upload(made_up_ads()))

@@ -9,7 +9,7 @@ from textattr.corpus.corpus import (
     per_ads,
     per_corpus,
 )
-from textattr.corpus.splits import assign_folds, units
+from textattr.corpus.splits import assign_folds, pairs_within, units
 
 __all__ = [
     "FEWEST_ADS",
@@ -19,6 +19,7 @@ __all__ = [
     "build_corpus",
     "check_trainable",
     "one_hot",
+    "pairs_within",
     "per_ads",
     "per_corpus",
     "units",

@@ -74,10 +74,6 @@ class Corpus:
     def confounders(self) -> Confounders:
         return Confounders.from_frame(self.ads.confounders)
 
-    @property
-    def by_phrase(self) -> sparse.csc_array:
-        return self.matrix
-
     @cached_property
     def support(self) -> np.ndarray:
         """The number of ads that hold each phrase."""

@@ -29,3 +29,16 @@ def assign_folds(codes: np.ndarray, folds: int, seed: int) -> np.ndarray:
     middles = np.empty(len(sizes))
     middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2
     return (middles * folds / len(codes)).astype(int)[codes]
+
+
+def pairs_within(
+    rows: np.ndarray, codes: np.ndarray, partners: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of `rows` with one code: all of them in a small set, and a band in a large one."""
+    rows = np.random.default_rng(seed).permutation(rows)
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    steps = range(1, partners + 1)
+    first = np.concatenate([rows[:-step] for step in steps])
+    second = np.concatenate([rows[step:] for step in steps])
+    same = codes[first] == codes[second]
+    return first[same], second[same]

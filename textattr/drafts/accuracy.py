@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from textattr.corpus import Corpus, units
+from textattr.corpus import Corpus, pairs_within, units
 from textattr.effects.absorb import divide
 from textattr.effects.evidence import evidence
 
@@ -38,12 +38,10 @@ def pair_accuracy(
     corpus: Corpus, scores: np.ndarray, groups: np.ndarray, trained_on: int, seed: int
 ) -> Accuracy | None:
     """Over pairs of one group whose results differ. A tie is half right; NaN takes no part."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(np.isfinite(scores)))
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    first = np.concatenate([rows[:-step] for step in range(1, _RIVALS + 1)])
-    second = np.concatenate([rows[step:] for step in range(1, _RIVALS + 1)])
+    rows = np.flatnonzero(np.isfinite(scores))
+    first, second = pairs_within(rows, groups, _RIVALS, seed)
     rates, weighed = corpus.outcome.shares[:, 0], evidence(corpus)
-    usable = (groups[first] == groups[second]) & (rates[first] != rates[second])
+    usable = rates[first] != rates[second]
     first, second = first[usable], second[usable]
     if len(first) < FEWEST_PAIRS:
         return None

@@ -69,6 +69,6 @@ def findings(corpus: Corpus) -> pd.DataFrame:
     table = phrase_lifts(corpus, selected)[["ads", "lift", "lift_low", "lift_high", "q_value"]]
     keys = [phrase_key(phrase) for phrase in corpus.vocabulary.tokens(selected)]
     table.insert(0, "key", pd.array(keys, dtype="str"))
-    table["owned"] = owned(corpus, corpus.by_phrase[:, selected].astype(float))
+    table["owned"] = owned(corpus, corpus.matrix[:, selected].astype(float))
     backed = (table["q_value"] <= FINDING_Q) & (table["lift_low"] * table["lift_high"] > 0)
     return table[backed].reset_index(drop=True)

@@ -97,7 +97,7 @@ def _refit(
     if not values.any():
         return np.array([[np.nan], [np.inf], [1.0]])
     effects = phrase_effects(corpus)[0]
-    held = corpus.by_phrase[:, effects.selected]
+    held = corpus.matrix[:, effects.selected]
     free = related & (held.T @ values >= _INSIDE_SHARE * corpus.support[effects.selected])
     added = sparse.csc_array(np.column_stack([*also_fixed, values]))
     design = sparse.hstack([held[:, ~free], added], format="csr", dtype=float)

@@ -93,7 +93,7 @@ def _analyse(corpus: Corpus, weighed: Evidence, opening: Screen) -> PhraseEffect
     close = np.flatnonzero(p_value < level)
     close = np.union1d(selected, close[np.argsort(p_value[close])][:_MOST_RUNNERS_UP])
     own = pd.Index(selected).get_indexer(close)
-    exact = estimate(fit, corpus.by_phrase[:, close].tocsr(), noise, own)
+    exact = estimate(fit, corpus.matrix[:, close].tocsr(), noise, own)
     counted = (exact.twin == own) & np.isfinite(exact.effect)
     effect[close], p_value[close] = np.where(counted, [exact.effect, exact.p_value], [[0], [1]])
     plain[close], cautious[close] = np.where(counted, [exact.model_error, exact.error], np.inf)
@@ -137,7 +137,7 @@ def _select(
             break
         promising = np.argsort(-urge, kind="stable")[: _WORKING_SET + len(selected)]
         working = promising[urge[promising] > 0.4]
-        columns = corpus.by_phrase[:, working].tocsr()
+        columns = corpus.matrix[:, working].tocsr()
         gram = fit.absorbed.gram(columns)
         current = np.zeros(len(level))
         current[selected] = fit.effects

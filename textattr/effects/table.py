@@ -49,7 +49,7 @@ def phrase_lifts(
 ) -> pd.DataFrame:
     """One row for each column of the corpus in `phrases`, for the class numbered `target`."""
     effects = phrase_effects(corpus)[target]
-    columns = corpus.by_phrase[:, phrases].tocsr()
+    columns = corpus.matrix[:, phrases].tocsr()
     # An ad cannot have "no hidden fees" without "fees", so a part is never held fixed.
     parts = _parts(corpus.vocabulary, effects.selected, phrases)
     own = pd.Index(effects.selected).get_indexer(phrases)

@@ -20,7 +20,7 @@ _OWN_NAME_RATIO = 3
 
 def brand_words(corpus: Corpus, phrases: np.ndarray) -> np.ndarray:
     """Whether each of the corpus's `phrases` belongs to a few levels, or has a word that does."""
-    columns = corpus.by_phrase[:, phrases]
+    columns = corpus.matrix[:, phrases]
     found = _single_words(corpus)[corpus.vocabulary.word_ids[phrases]].any(axis=1)
     for codes in corpus.confounders.factors.values():
         found |= _concentrated(columns.T @ one_hot(codes), np.bincount(codes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from textattr.corpus import Corpus, assign_folds, per_corpus, units
+from textattr.corpus import Corpus, assign_folds, pairs_within, per_ads, units
 from textattr.corpus.families import join
 from textattr.corpus.labelling import class_shares, reliability
 from textattr.errors import InputError
@@ -63,7 +63,7 @@ class Holdout:
         groups, shares = self.corpus.confounders.groups, self.corpus.outcome.shares[:, index]
         known = np.bincount(groups, ~self.held)[groups] >= _FEWEST_TO_KNOW_A_GROUP
         single = np.flatnonzero(known)
-        first, second = _pairs(np.flatnonzero(~known), 2 * groups + self.held)
+        first, second = pairs_within(np.flatnonzero(~known), 2 * groups + self.held, _PARTNERS, 0)
         differ = shares[first] != shares[second]
         first, second = first[differ], second[differ]
         # Each ad shares its weight among its pairs.
@@ -115,7 +115,7 @@ def check_splittable(corpus: Corpus, seed: int, splits: int) -> None:
             )
 
 
-@per_corpus
+@per_ads
 def _graded(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Classes, weights and blocks. A block holds whole brands, where there are enough of them."""
     clusters = join(units(corpus), corpus.confounders.groups)
@@ -129,14 +129,3 @@ def _graded(corpus: Corpus) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _effective(codes: np.ndarray) -> float:
     return float(len(codes) ** 2 / np.square(np.bincount(codes)).sum())
-
-
-def _pairs(rows: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of `rows` with one code: all of them in a small set, and a band in a large one."""
-    rows = np.random.default_rng(0).permutation(rows)
-    rows = rows[np.argsort(codes[rows], kind="stable")]
-    steps = range(1, _PARTNERS + 1)
-    first = np.concatenate([rows[:-step] for step in steps])
-    second = np.concatenate([rows[step:] for step in steps])
-    same = codes[first] == codes[second]
-    return first[same], second[same]

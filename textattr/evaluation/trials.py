@@ -89,7 +89,7 @@ def run_trial(bench: Bench, trial: Trial) -> Result:
     for index, (name, judge) in enumerate(zip(corpus.outcome.classes, judges, strict=True)):
         listed = ranked[(ranked["class"] == name) & (ranked["rank"] <= plan.top)]
         lexicons.append(dict(zip(listed["column"], listed["brand_word"], strict=True)))
-        columns = corpus.by_phrase[:, listed["column"].to_numpy()].tocsr().astype(float)
+        columns = corpus.matrix[:, listed["column"].to_numpy()].tocsr().astype(float)
         log_odds.append(mean_log_odds(judge.holdout, columns, index))
         informativeness.append(judge.informativeness(columns))
     measured = lexicons, np.array(log_odds), np.array(informativeness), len(training)

@@ -134,7 +134,7 @@ def _train(
     words = np.setdiff1d(phrases.word_ids, [BREAK])
     model = Convolution(len(words), corpus.sizes, class_logits(counts), rng)
     windows = phrase_windows(phrases, words, model.widths)
-    pool = Bags(corpus.by_phrase[:, penalty.active])
+    pool = Bags(corpus.matrix[:, penalty.active])
 
     def objective() -> tuple[Tensor, dict[str, Tensor]]:
         # Pooling and the outcome head are both linear, so the head may go first, at less cost.

@@ -106,7 +106,7 @@ def _train(
     cells = corpus.confounders.cells
     membership = one_hot(cells)
     design = Bags(corpus.confounders.design[np.unique(leaders(cells))])
-    text, to_ads = Bags(corpus.by_phrase[:, penalty.active]), Bags(membership)
+    text, to_ads = Bags(corpus.matrix[:, penalty.active]), Bags(membership)
     ad_counts, cell_counts = tensor(counts.T), tensor((membership.T @ counts).T)
 
     # With crossed confounders the hidden layer could learn each ad by heart, and leave the text

@@ -42,7 +42,7 @@ def _joint_effects(corpus: Corpus, effects: PhraseEffects) -> np.ndarray:
     active = np.argsort(-promise, kind="stable")[: min(_MOST_PHRASES, np.count_nonzero(promise))]
     active = np.union1d(active, effects.selected)
 
-    fitted, columns = effects.fit, corpus.by_phrase[:, active].tocsr()
+    fitted, columns = effects.fit, corpus.matrix[:, active].tocsr()
     joint = np.zeros(len(promise))
     joint[effects.selected] = fitted.effects
     gram = fitted.absorbed.gram(columns)

@@ -43,7 +43,7 @@ def best_ranking(corpus: Corpus, held: np.ndarray, rankings: Sequence[np.ndarray
 
     def agreement(scores: np.ndarray) -> float:
         top = np.argsort(-scores.max(axis=1), kind="stable")[:_PHRASES_JUDGED]
-        tally = (corpus.by_phrase[:, top] @ np.sign(scores[top]))[held]
+        tally = (corpus.matrix[:, top] @ np.sign(scores[top]))[held]
         tally -= tally.sum(axis=0) / max(len(tally), 1)
         return float((tally * residuals).sum() / (np.linalg.norm(tally) + 1e-12))
 

@@ -31,7 +31,12 @@ def loss_figure(losses: pd.DataFrame) -> go.Figure:
     for index in range(panels):
         top = 1 - index / panels
         domain = [max(top - 1 / panels, 0), top - _GAP / panels]
-        layout[f"yaxis{index + 1}"] = {"domain": domain, "nticks": 4, "exponentformat": "none"}
+        layout[f"yaxis{index + 1}"] = {
+            "domain": domain,
+            "nticks": 4,
+            "exponentformat": "none",
+            "title": "Error",
+        }
     return styled(go.Figure(lines, layout), 120 + _PANEL_HEIGHT * panels).update_layout(
         showlegend=True
     )

@@ -58,9 +58,13 @@ class Ads:
         return len(self.text)
 
     def __repr__(self) -> str:
+        return f"<{self.summary}>"
+
+    @property
+    def summary(self) -> str:
         return (
-            f"<{counted(len(self), 'ad')} from {self.name}. Text: {listed(self.text)}. "
-            f"Held fixed: {listed(self.confounders) or 'nothing'}.>"
+            f"{counted(len(self), 'ad')} from {self.name}. Text: {listed(self.text)}. "
+            f"Confounders: {listed(self.confounders) or 'none'}."
         )
 
     def take(self, rows: np.ndarray) -> "Ads":

@@ -1,7 +1,7 @@
 """A run: one method trained on one set of ads, with all that the pages and commands show of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
@@ -21,6 +21,8 @@ from textattr.text.ngrams import LONGEST, Sizes, find_phrases, parse_sizes
 from textattr.text.tokens import tokenize
 
 DEFAULT_DEPTH = 200
+# Phrases a class that a notebook shows of a run.
+_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,15 @@ class Run:
     losses: pd.DataFrame
     details: dict[str, float | int | str]
     weights: dict[str, np.ndarray]
-    _corpus: Corpus | None = field(default=None, repr=False)
+    _corpus: Corpus | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.label} on {self.ads.summary}>"
+
+    def _repr_html_(self) -> str:
+        lexicon = self.ranked.top(_SHOWN)
+        notes = [f"{self.label} on {self.ads.summary}", lexicon.unit]
+        return lexicon.html(notes)
 
     @property
     def label(self) -> str:
@@ -89,16 +99,27 @@ class Run:
         return find_phrases(self.corpus.stream, [tokens]).indices
 
 
-def train_run(corpus: Corpus, settings: Settings, progress: Progress = SILENT) -> Run:
-    """Fit the method, rank its phrases and weigh the evidence for each."""
+def train_run(
+    corpus: Corpus,
+    settings: Settings,
+    progress: Progress = SILENT,
+    on_ranked: Callable[[pd.DataFrame], None] | None = None,
+) -> Run:
+    """Fit the method, rank its phrases and weigh the evidence for each.
+
+    `on_ranked` gets the result of `rank_phrases` as soon as it is known.
+    """
     corpus = corpus.with_sizes(settings.ngrams)
     progress(0.0, "Loading the method")
     method = lookup(settings.method).load()
     fit = method(
         corpus, seed=settings.seed, preset=settings.preset, progress=progress.part(0, 0.85)
     )
+    ranking = rank_phrases(corpus, fit, settings.depth)
+    if on_ranked:
+        on_ranked(ranking)
     progress(0.85, "Weighing the evidence for each phrase")
-    ranked = build_lexicon(corpus, rank_phrases(corpus, fit, settings.depth))
+    ranked = build_lexicon(corpus, ranking)
     importance = Importance.of(corpus, fit)
     progress(1.0, "Done")
     return Run(

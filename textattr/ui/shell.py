@@ -1,5 +1,6 @@
 """The frame of every page: title, menu, errors, and what to do when something is missing."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,6 +68,8 @@ def _preload() -> Job[None]:
     def work(_: Job[None]) -> None:
         sleep(_PRELOAD_AFTER_SECONDS)
         lookup(DEFAULT_METHOD).load()
+        # Searching the libraries' objects for garbage would add 0.2 s to the odd click.
+        gc.freeze()
 
     return Job(work)
 

@@ -13,7 +13,8 @@ from textattr.lexicon import MOST_TOP
 from textattr.methods.registry import DEFAULT_METHOD, METHODS
 from textattr.plots.style import NEUTRAL, colour, styled, translucent
 from textattr.plots.training import loss_figure
-from textattr.runs import Run, Settings
+from textattr.reading import Outcome
+from textattr.runs import Settings
 from textattr.runs.run import DEFAULT_DEPTH
 from textattr.text.ngrams import LONGEST
 from textattr.ui.runs import unsaved_notice
@@ -146,7 +147,9 @@ def finished_run(held: HeldRun) -> None:
     run = held.run
     st.subheader(f"{md(held.name)} is ready", anchor=False)
     show_text(headline(run), "lead")
-    _top_phrases(run)
+    best = run.ranked.top(_PREVIEW)
+    grey = " Grey ones are not proven." * (len(best.findings) < len(best.table))
+    _top_phrases(best.table, best.findings.index, run.ads.outcome, f"The top of each list.{grey}")
     unsaved_notice(held)
     with st.container(horizontal=True):
         if st.button("See the lexicons", type="primary", help="The best and worst phrases."):
@@ -159,21 +162,23 @@ def finished_run(held: HeldRun) -> None:
         st.caption(f"{_CURVES} {_ADVERSARY[run.settings.preset] * adversary}")
 
 
-def _top_phrases(run: Run) -> None:
+def early_ranking(job: Job[Any]) -> None:
+    """The ranked phrases, while their lifts are still being worked out."""
+    for outcome, ranking in job.partial:
+        note = "The phrases are ranked. Whether the evidence backs each is not known yet."
+        _top_phrases(ranking[ranking["rank"] <= _PREVIEW], pd.Index([]), outcome, note)
+
+
+def _top_phrases(table: pd.DataFrame, backed: pd.Index, outcome: Outcome, note: str) -> None:
     """The head of each list, in the method's order."""
-    lexicon, labels = run.ranked.top(_PREVIEW), run.ads.outcome.kind == "label"
     lines = []
-    for index, name in enumerate(lexicon.classes):
-        rows = lexicon.table[lexicon.table["class"] == name]
-        backed = f"background:{translucent(colour(index), 0.25)}"
+    for index, name in enumerate(outcome.classes):
+        sure = f"background:{translucent(colour(index), 0.25)}"
         keys = [
-            f'<span class="ta-key" style="{backed if sure else _UNSURE}">{escape(phrase)}</span>'
-            for phrase, sure in zip(
-                rows["phrase"], rows.index.isin(lexicon.findings.index), strict=True
-            )
+            f'<span class="ta-key" style="{sure if row in backed else _UNSURE}">{text}</span>'
+            for row, text in table["phrase"][table["class"] == name].map(escape).items()
         ]
-        title = escape(class_title(lexicon.classes, index, labels))
+        title = escape(class_title(outcome.classes, index, outcome.kind == "label"))
         lines += [f'<p class="ta-text ta-top"><b>{title}</b> {" ".join(keys)}</p>'] * bool(keys)
     if lines:
-        grey = " Grey ones are not proven." * (len(lexicon.findings) < len(lexicon.table))
-        st.html(f'{"".join(lines)}<p class="ta-text muted">The top of each list.{grey}</p>')
+        st.html(f'{"".join(lines)}<p class="ta-text muted">{note}</p>')

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 T = TypeVar("T")
+Draw = Callable[[Job[Any]], None]
 
 # Work that ends this soon is waited for, which spares the user a flash of a progress bar.
 QUICK_SECONDS = 0.15
@@ -27,14 +28,19 @@ _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def watch(
-    job: Job[Any], key: str, live: Callable[[Job[Any]], None] | None = None, cancel: bool = True
+    job: Job[Any],
+    key: str,
+    live: Draw | None = None,
+    cancel: bool = True,
+    early: Draw | None = None,
 ) -> None:
     """A running job's progress, with `live(job)` drawn below it. The page reruns when it ends.
 
+    `early(job)` is drawn as often as the bar, and so must be cheap.
     Of a job that has ended, this shows the error or that it was cancelled, and otherwise nothing.
     """
     if job.running:
-        _bar(job, key, cancel)
+        _bar(job, key, cancel, early)
         if live:
             _redraw(job, live)
     elif job.state == "done" and job.ended > st.session_state[session.DRAWN]:
@@ -46,7 +52,7 @@ def watch(
 
 
 @st.fragment(run_every=_BAR_SECONDS)
-def _bar(job: Job[Any], key: str, cancel: bool) -> None:
+def _bar(job: Job[Any], key: str, cancel: bool, early: Draw | None) -> None:
     if not job.running:
         st.rerun()
     message = "Stopping" if job.cancelling else job.update.message
@@ -61,10 +67,12 @@ def _bar(job: Job[Any], key: str, cancel: bool) -> None:
                 disabled=job.cancelling,
                 help="Stop this work. Earlier results are kept.",
             )
+    if early:
+        early(job)
 
 
 @st.fragment(run_every=_LIVE_SECONDS)
-def _redraw(job: Job[Any], live: Callable[[Job[Any]], None]) -> None:
+def _redraw(job: Job[Any], live: Draw) -> None:
     live(job)
 
 

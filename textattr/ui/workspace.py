@@ -189,7 +189,8 @@ def run_name(settings: Settings) -> str:
 def _train(job: Job[HeldRun], data: Dataset, settings: Settings) -> HeldRun:
     """The worker saves the run itself, so that closing the tab loses nothing."""
     corpus = data.corpus(settings.ngrams, job.progress.part(0, 0.1))
-    run = train_run(corpus, settings, job.progress.part(0.1, 0.97))
+    steps = job.progress.part(0.1, 0.97)
+    run = train_run(corpus, settings, steps, lambda ranking: job.publish((corpus.outcome, ranking)))
     unsaved_id = f"unsaved-{secrets.token_hex(4)}"
     held = HeldRun(unsaved_id, job.title, settings, data.name, data.ads.fingerprint, loaded=run)
     job.progress(0.97, "Saving the run")
