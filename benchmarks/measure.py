@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -26,17 +26,23 @@ class Measured:
         return {"Seconds": f"{self.seconds:.1f}", "Peak GB": f"{self.gigabytes:.2f}"}
 
 
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def run_module(module: str, *arguments: object, repeats: int = 1) -> Measured:
     """The wall time and peak memory of `python -m module`: the median run of `repeats`."""
     command, runs = [sys.executable, "-c", _WRAPPER, module, *map(str, arguments)], []
     for _ in range(repeats):
         start = time.perf_counter()
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        seconds = time.perf_counter() - start
+        taken = time.perf_counter() - start
         if done.returncode:
             raise RuntimeError(f"{module} {arguments} failed:\n{done.stderr}")
         output, _, peak = done.stdout.rstrip().rpartition("\n")
-        runs.append(Measured(seconds, int(peak) * 1024 / 1e9, output))
+        runs.append(Measured(taken, int(peak) * 1024 / 1e9, output))
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
 

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, expect, sync_playwright
 
-from benchmarks.measure import print_table
+from benchmarks.measure import print_table, seconds
 from benchmarks.peer import peer_lexicon
 from benchmarks.reference import planted
-from benchmarks.speed import KINDS, SEED, seconds
+from benchmarks.speed import KINDS, SEED
 from benchmarks.timed_app import MARK
 from tests.browser.driver import CHROMIUM_FLAGS, App, Server
 from textattr.methods import registry
@@ -35,9 +35,7 @@ TABS = {
     "Verticals": ["How sure", "Mistakes", "Keywords", "Advertisers"],
 }
 IDLE_SECONDS = 5
-# With more ads than this, only the settings of the Compare page are timed, and not a study's.
-MOST_ADS_TO_STUDY = 100_000
-PATIENCE_MS = 900_000
+PATIENCE_MS = 1_800_000
 
 
 @contextmanager
@@ -156,16 +154,12 @@ def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]
         app.go("Train")
         waits += [f"{train(app, method)[1]:.1f} s" for method in METHODS]
 
-        app.go("Draft")
-        app.see("Predicted lift")
+        waits.append(until("Predicted lift", partial(app.go, "Draft")))
         app.go("Verticals")
-        app.click("Try the sample")
-        app.see("got a vertical")
+        waits.append(until("got a vertical", app.button("Try the sample").click))
         idle(app)
-        studied = len(frame) <= MOST_ADS_TO_STUDY
-        waits.append(first_table(app) if studied else "")
-        tabs = TABS if studied else TABS | {"Compare": []}
-        return waits, [slowest_click(app, page, names) for page, names in tabs.items()]
+        waits.append(first_table(app))
+        return waits, [slowest_click(app, page, names) for page, names in TABS.items()]
 
 
 def main() -> None:
@@ -189,7 +183,7 @@ def main() -> None:
             }
             start = ["Ads", "First page", "Waits for torch", "Upload to ready", "Then its check"]
             print_table(
-                [*start, *METHODS, "Compare's first table"],
+                [*start, *METHODS, "First draft", "Verticals' sample", "Compare's first table"],
                 ([name, *waits] for name, (waits, _) in visits.items()),
             )
             print_table(

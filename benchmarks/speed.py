@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 import textattr
-from benchmarks.measure import Measured, print_table, run_module
+from benchmarks.measure import Measured, print_table, run_module, seconds
 from benchmarks.reference import planted
 from benchmarks.responsive import responsive_ads
 
@@ -22,12 +22,6 @@ KINDS: dict[str, Callable[[int], pd.DataFrame]] = {
     "headlines": lambda ads: planted(ads, SEED, phrases=True)[0],
     "responsive": lambda ads: responsive_ads(ads, SEED),
 }
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def cell(measured: Measured) -> str:
@@ -67,11 +61,12 @@ def commands(frame: pd.DataFrame, folder: Path) -> Iterator[str]:
         [*lexicon, "lift", "--save", run],
         ["score", run, drafts, "--out", out],
         ["report", run, "--out", folder / "report.html"],
+        ["compare", ads, "--methods", "dr,r", "--seeds", 1, "--out", out],
     ):
         yield cell(run_module("textattr", *command))
 
 
-def calls(frame: pd.DataFrame) -> Iterator[str]:
+def calls(frame: pd.DataFrame, folder: Path) -> Iterator[str]:
     """One session, in which later calls reuse what earlier ones worked out."""
     start = time.perf_counter()
     ads = textattr.load(frame)
@@ -87,6 +82,8 @@ def calls(frame: pd.DataFrame) -> Iterator[str]:
         partial(run.lift, phrase),
         run.traits,
         partial(textattr.score_drafts, run, text[0]),
+        partial(textattr.save_run, run, folder / "r.textattr"),
+        partial(textattr.report_html, run),
         partial(textattr.compare, ads, methods=["dr", "r"], seeds=1),
     ):
         yield f"{seconds(work):.2f}"
@@ -104,14 +101,17 @@ def main() -> None:
         if "peer" in args.parts:
             print_table(["Job", "Method", "Time", "Times as fast"], beside_the_peer(folder))
         if "commands" in args.parts:
+            later = ["lift `--save`", "`score` 1,000", "`report`", "`compare` DR, R"]
             print_table(
-                ["Ads", "`inspect`", *METHODS, "lift `--save`", "`score` 1,000", "`report`"],
+                ["Ads", "`inspect`", *METHODS, *later],
                 ([f"{n:,} {kind}", *commands(KINDS[kind](n), folder)] for kind, n in cases),
             )
-    if "calls" in args.parts:
-        header = ["load", *METHODS, "a map", "a phrase", "traits", "first draft", "DR against R"]
-        rows = ([f"{n:,} {kind}", *calls(KINDS[kind](n))] for kind, n in cases)
-        print_table(["Ads", *header], rows)
+        if "calls" in args.parts:
+            later = ["a map", "a phrase", "traits", "first draft", "save", "report", "DR against R"]
+            print_table(
+                ["Ads", "load", *METHODS, *later],
+                ([f"{n:,} {kind}", *calls(KINDS[kind](n), folder)] for kind, n in cases),
+            )
 
 
 if __name__ == "__main__":

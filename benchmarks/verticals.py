@@ -1,21 +1,21 @@
-"""Accuracy, speed and memory of `textattr verticals`.
-
-`--large` adds logs of 10,000,000 and 50,000,000 rows, which need 2.5 GB of disk and some minutes.
-"""
+"""Accuracy, speed and memory of `textattr verticals`. The largest log needs 2.5 GB of disk."""
 
 import argparse
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import print_records, run_module
+from benchmarks.measure import print_records, run_module, seconds
 from benchmarks.reference import SHARED
 from textattr.verticals import Evaluation, classify
+
+ROWS = [1_000, 70_000, 1_000_000, 10_000_000, 50_000_000]
 
 
 def unseen(
@@ -55,18 +55,10 @@ def accuracy(seeds: int) -> Iterator[dict[str, str]]:
         }
 
 
-def timed(folder: Path, spend: str, *options: str) -> dict[str, str]:
+def timed(folder: Path, *options: str) -> dict[str, str]:
     """One whole command, start-up included."""
     files = [f"--{name}={folder / name}.csv" for name in ("labels", "categories", "out")]
-    return run_module("textattr", "verticals", folder / spend, *options, *files).cells()
-
-
-def join_parts(folder: Path) -> None:
-    with (folder / "spend.csv").open("wb") as whole:
-        for number, part in enumerate(sorted((folder / "spend").iterdir())):
-            data = part.read_bytes()
-            whole.write(data.partition(b"\n")[2] if number else data)
-            part.unlink()
+    return run_module("textattr", "verticals", folder / "spend", *options, *files).cells()
 
 
 def speed(sizes: list[int]) -> Iterator[dict[str, str]]:
@@ -75,24 +67,23 @@ def speed(sizes: list[int]) -> Iterator[dict[str, str]]:
             folder = Path(name)
             script = SHARED / "bench" / "spend.py"
             subprocess.run([sys.executable, script, folder, f"--rows={rows}"], check=True)
-            yield {"Log": f"{rows:,} rows"} | timed(folder, "spend")
+            files = {name: folder / f"{name}.csv" for name in ("labels", "categories")}
+            in_python = seconds(partial(classify, folder / "spend", **files))
+            yield {"Log": f"{rows:,} rows"} | timed(folder) | {"In Python": f"{in_python:.1f}"}
             if rows == 1_000_000:
-                options = ("--model=softmax-aic", "--features=level1")
-                yield {"Log": f"{rows:,} rows, stepwise AIC"} | timed(folder, "spend", *options)
-            elif rows == max(sizes):
-                join_parts(folder)
-                yield {"Log": f"{rows:,} rows in one file"} | timed(folder, "spend.csv")
+                stepwise = timed(folder, "--model=softmax-aic", "--features=level1")
+                yield {"Log": f"{rows:,} rows, stepwise AIC"} | stepwise | {"In Python": ""}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true")
+    parser.add_argument("--rows", type=int, nargs="+", default=ROWS)
     parser.add_argument("--seeds", type=int, default=1, help="for accuracy; 0 skips it")
     args = parser.parse_args()
     if not SHARED.is_dir():
         print(f"Skipped: {SHARED} is absent.")
         return
-    print_records(speed([1_000_000, 10_000_000, 50_000_000] if args.large else [1_000_000]))
+    print_records(speed(args.rows))
     if args.seeds:
         print_records(accuracy(args.seeds))
 

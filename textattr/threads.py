@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 P = TypeVar("P")
 T = TypeVar("T")
@@ -22,6 +24,13 @@ def in_threads(work: Callable[[P], T], parts: Sequence[P]) -> Iterator[T]:
         return
     with ThreadPoolExecutor(THREADS) as pool:
         yield from pool.map(work, parts)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The dense matrices are small. BLAS's own threads would only spin, and starve the others."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def blocks(offsets: np.ndarray, size: float) -> list[slice]:

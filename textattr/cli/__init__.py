@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # over and over and again at exit, takes a tenth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # The dense matrices are small. More threads would only spin, and starve any parallel work.
+    # As `threads.one_blas_thread`, for every command, and without starting the threads at all.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         args = build_parser().parse_args(argv)

@@ -65,8 +65,8 @@ def divide(top: np.ndarray | float, bottom: np.ndarray) -> np.ndarray:
     return np.divide(top, bottom, out=np.zeros(shape), where=bottom > 0)
 
 
-def _squared(matrix: sparse.csr_array) -> sparse.csr_array:
-    """As `power(2)`, which would first sort every row."""
+def squared(matrix: sparse.csr_array) -> sparse.csr_array:
+    """As `power(2)`, which would copy the indices and sort every row."""
     return type(matrix)((matrix.data * matrix.data, matrix.indices, matrix.indptr), matrix.shape)
 
 
@@ -110,12 +110,12 @@ class Absorbed:
 
     def squares(self, columns: sparse.csr_array) -> np.ndarray:
         """Each column's weighted sum of squares, with nothing absorbed."""
-        return _squared(columns).T @ self.weights
+        return squared(columns).T @ self.weights
 
     def within_information(self, columns: sparse.csr_array) -> np.ndarray:
         """Each column's weighted sum of squares about its group means."""
         total = self.squares(columns)
-        within = total - _squared(self.means(columns)).T @ self._group_weights
+        within = total - squared(self.means(columns)).T @ self._group_weights
         return np.where(within > 1e-9 * total, within, 0.0)
 
     def within_gram(self, left: sparse.csr_array, right: sparse.csr_array) -> np.ndarray:

@@ -14,8 +14,10 @@ from textattr.evaluation.study import Study
 from textattr.evaluation.trials import Bench, Result, run_trial
 from textattr.methods.registry import lookup
 from textattr.progress import SILENT, Progress, Update
+from textattr.threads import one_blas_thread
 
 
+@one_blas_thread()
 def run_study(
     corpus: Corpus,
     plan: Plan | None = None,

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse, special
 from scipy.optimize import minimize
 
+from textattr.effects.absorb import squared
+
 # The L1 term is rounded within this many standard errors of zero, so weak phrases keep an order.
 _ROUNDING = 0.15
 _MOST_STEPS = 200
@@ -53,7 +55,7 @@ class Logistic:
         """
         start = np.zeros(self.design.shape[1]) if start is None else start
         transposed = self.design.T
-        error = (transposed.power(2) @ self.information(self.logits(start)) + ridge) ** -0.5
+        error = (squared(self.design).T @ self.information(self.logits(start)) + ridge) ** -0.5
         rounding = (_ROUNDING * error) ** 2
 
         def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:

@@ -60,10 +60,10 @@ def fit(
         corpus, control = corpus.without_confounders(), "none"
     classes = corpus.outcome.classes
     phrases = np.flatnonzero(candidates(corpus))
-    blocks = [corpus.matrix[:, phrases], sparse.csr_array(np.ones((len(corpus), 1)))]
+    others = [sparse.csc_array(np.ones((len(corpus), 1)))]
     if control == "features":
-        blocks.append(corpus.confounders.design)
-    design = sparse.hstack(blocks, format="csr", dtype=float)
+        others.append(corpus.confounders.design.tocsc())
+    design = sparse.hstack([corpus.matrix[:, phrases], *others], dtype=float).tocsr()
     expected = np.clip(confounder_shares(corpus), 1e-6, 1 - 1e-6)
 
     importance = np.zeros((len(corpus.vocabulary), len(classes)))

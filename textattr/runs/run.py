@@ -19,6 +19,7 @@ from textattr.reading import Ads
 from textattr.seeds import checked_seed
 from textattr.text.ngrams import LONGEST, Sizes, find_phrases, parse_sizes
 from textattr.text.tokens import tokenize
+from textattr.threads import one_blas_thread
 
 DEFAULT_DEPTH = 200
 # Phrases a class that a notebook shows of a run.
@@ -99,6 +100,7 @@ class Run:
         return find_phrases(self.corpus.stream, [tokens]).indices
 
 
+@one_blas_thread()
 def train_run(
     corpus: Corpus,
     settings: Settings,
