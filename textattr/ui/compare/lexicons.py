@@ -14,7 +14,7 @@ from textattr.methods.registry import lookup
 from textattr.plots.compare import labels, overlap_figure, scatter_figure
 from textattr.ui.compare.tables import fullest_ngrams, pick_ngrams, title_of
 from textattr.ui.text import show_text
-from textattr.ui.widgets import download, plot, table_downloads
+from textattr.ui.widgets import download, in_background, plot, table_downloads
 from textattr.wording import fixed_note
 
 T = TypeVar("T")
@@ -78,7 +78,14 @@ def maps_panel(study: Study) -> None:
     if not chosen:
         show_text("Pick a method to see which words it credits.")
         return
-    ads = _once(study, Study.disagreements, tuple(chosen), ngrams)
+    ads = in_background(
+        "compare-disagreements",
+        (study, chosen),
+        lambda _: study.disagreements(chosen, ngrams),
+        "Finding the ads on which they differ",
+    )
+    if ads is None:
+        return
     options = {
         " · ".join([f"“{row.phrase}”", *row.text.splitlines()]): row.text
         for row in ads.itertuples()
