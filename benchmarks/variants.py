@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-_HEADLINES, _VARIANTS, _WORDS, _VOCABULARY, _IMPRESSIONS = 150, 8, 4, 150, 5_000
+_VARIANTS, _WORDS, _VOCABULARY, _IMPRESSIONS = 8, 4, 150, 5_000
 
 
-def short_variants(seed: int) -> pd.DataFrame:
+def short_variants(seed: int, headlines: int = 150) -> pd.DataFrame:
     """Each variant replaces one of four words, so that two may have only two in common."""
-    rng, ads = np.random.default_rng(seed), _HEADLINES * _VARIANTS
-    base = np.repeat(np.arange(_HEADLINES), _VARIANTS)
-    words = rng.integers(_VOCABULARY, size=(_HEADLINES, _WORDS))[base]
+    rng, ads = np.random.default_rng(seed), headlines * _VARIANTS
+    base = np.repeat(np.arange(headlines), _VARIANTS)
+    words = rng.integers(_VOCABULARY, size=(headlines, _WORDS))[base]
     words[np.arange(ads), rng.integers(_WORDS, size=ads)] = rng.integers(_VOCABULARY, size=ads)
-    luck = rng.normal(0, 0.4, _HEADLINES)[base] + rng.normal(0, 0.1, ads)
+    luck = rng.normal(0, 0.4, headlines)[base] + rng.normal(0, 0.1, ads)
     return pd.DataFrame(
         {
             "headline": [" ".join(f"w{word}" for word in ad) for ad in words],

@@ -14,6 +14,7 @@ from textattr.drafts.model import KINDS, DraftModel
 from textattr.drafts.ridge import Ridge
 from textattr.drafts.trial import Trial, run_trial
 from textattr.progress import SILENT, Progress
+from textattr.threads import one_blas_thread
 
 # The clear effects come from every ad. The rest uses a sample of at most this many tokens, which
 # bounds time and memory; a language model reads far more slowly.
@@ -23,6 +24,7 @@ _ADS_SAMPLED_TOGETHER = 50
 _LEAST_NEW_WORD_VARIANCE = 0.03**2
 
 
+@one_blas_thread()
 def fit_draft_model(
     corpus: Corpus, seed: int = 0, progress: Progress = SILENT, language_model: str | None = None
 ) -> DraftModel:

@@ -15,8 +15,8 @@ from textattr.effects.poisson import PoissonFit
 from textattr.text.tokens import BREAK
 
 # The words that are looked at have this many ads, and their ads this many tokens in all.
-_FEWEST_ADS, _MOST_ADS, _MOST_TOKENS = 8, 200, 200_000
-_FEWEST_WORDS = 10
+_FEWEST_ADS, _USUAL_MOST_ADS, _MOST_ADS, _MOST_TOKENS = 8, 200, 2_000, 200_000
+_FEWEST_WORDS, _WANTED_WORDS = 10, 100
 # A word in more of all ads than this is no sign of kinship.
 _MOST_COMMON = 0.1
 # Where the ads share no luck, the errors should not be widened by that of this estimate.
@@ -55,7 +55,9 @@ def _sampled_words(corpus: Corpus) -> np.ndarray:
     """Columns of the shortest phrases that the corpus has."""
     support, shortest = corpus.support, corpus.vocabulary.sizes == corpus.sizes[0]
     usable = np.flatnonzero(shortest & (support >= _FEWEST_ADS) & (support <= _MOST_ADS))
-    usable = np.random.default_rng(0).permutation(usable)
+    # A word's cost is the square of its ads, so common ones serve only where rare ones are lacking.
+    most = np.sort(support[usable])[:_WANTED_WORDS].max(initial=_USUAL_MOST_ADS)
+    usable = np.random.default_rng(0).permutation(usable[support[usable] <= most])
     tokens = np.cumsum(support[usable]) * (len(corpus.stream.ids) / len(corpus))
     return usable[tokens <= _MOST_TOKENS]
 
