@@ -88,5 +88,7 @@ class Job(Generic[T]):
                 "The details are in the terminal that started it."
             )
         finally:
-            self.state, self.ended = state, monotonic()
+            # In this order, so that whoever saw it running did so before it `ended`.
+            self.state = state
+            self.ended = monotonic()
             self._ended.set()

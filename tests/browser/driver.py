@@ -121,6 +121,7 @@ class App:
         return self.page.get_by_role("button").filter(has=label, visible=True).first
 
     def click(self, name):
+        self.page.wait_for_function(NOTHING_MOVES)  # a click misses a button in an opening fold
         self.button(name).click()
         self.settle()
 

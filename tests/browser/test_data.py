@@ -43,6 +43,7 @@ def test_roles_are_asked_for_edited_and_kept_through_a_refresh(app):
 
     app.go("Data")
     app.main.get_by_text("Label by pairs, as in the paper").click()
+    app.settle()
     app.click("Label by pairs")
     app.see("Labelled by pairs")
     app.click("Use all ads again")
