@@ -9,7 +9,7 @@ import numpy as np
 from textattr.corpus import Corpus
 from textattr.methods.base import Fit
 from textattr.text.ngrams import LONGEST
-from textattr.text.tokens import Token, join_tokens, tokenize_lines
+from textattr.text.tokens import Token, join_cells, join_tokens, tokenize_lines
 
 _SCALE_PHRASES = 20
 
@@ -62,7 +62,7 @@ class Importance:
 
     def map(self, text: str | Sequence[str]) -> ImportanceMap:
         """The map of one text, or of the cells of an ad's text columns."""
-        text = text if isinstance(text, str) else "\n".join(cell for cell in text if cell)
+        text = text if isinstance(text, str) else join_cells(text)
         spans = [span for line in tokenize_lines(text) for span in self._spans(line)]
         return ImportanceMap(text, self.classes, tuple(spans), self.unit, self.scale)
 

@@ -87,8 +87,8 @@ def test_luck_that_short_variants_share_widens_the_errors(monkeypatch):
 
 
 def test_shared_luck_is_seen_where_no_word_is_rare():
-    corpus = corpus_of(short_variants(0, headlines=1200), (1, 1))
-    assert corpus.support.min() > 150
+    corpus = corpus_of(short_variants(0, headlines=2000), (1, 1))
+    assert corpus.support.min() > 200
     assert kin_inflation(corpus, phrase_effects(corpus)[0].fit) > 1.5
 
 

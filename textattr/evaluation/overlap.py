@@ -12,6 +12,7 @@ from textattr.evaluation.results import Results
 from textattr.evaluation.trials import Shown
 from textattr.methods.base import Fit
 from textattr.text.ngrams import Sizes
+from textattr.text.tokens import join_cells
 
 BOTH, FIRST, SECOND = "both", "first only", "second only"
 _ADS_SEARCHED, _ADS_LISTED = 2_000, 20
@@ -85,7 +86,7 @@ def disagreements(corpus: Corpus, fits: Sequence[Fit]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "ad": ads,
-            "text": ["\n".join(filter(None, cells)) for cells in text.to_numpy()],
+            "text": [join_cells(cells) for cells in text.to_numpy()],
             "phrase": corpus.vocabulary.phrases(causes[first]),
             "difference": distance[ads].astype(float),
         }

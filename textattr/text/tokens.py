@@ -1,6 +1,6 @@
 """The one tokeniser: lower-cased Moses tokens that keep their place in the original text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import regex
@@ -12,6 +12,7 @@ __all__ = [
     "BREAK",
     "Token",
     "TokenStream",
+    "join_cells",
     "join_tokens",
     "tokenize",
     "tokenize_ads",
@@ -53,6 +54,11 @@ def tokenize_lines(text: str) -> list[list[Token]]:
             )
         offset += len(line) + 1
     return lines
+
+
+def join_cells(cells: Iterable[str]) -> str:
+    """One ad's text columns, a line each."""
+    return "\n".join(filter(None, cells))
 
 
 def join_tokens(tokens: Sequence[str]) -> str:

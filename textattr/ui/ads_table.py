@@ -1,18 +1,11 @@
 """Some of the ads, as a table of their text, results and confounders."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from textattr.reading import Ads
 from textattr.reading.header import unique_names
-
-
-def as_text(cells: Iterable[str]) -> str:
-    """One ad's cells, a line each."""
-    return "\n".join(filter(None, cells))
 
 
 def most_seen(ads: Ads, rows: np.ndarray, count: int) -> np.ndarray:

@@ -9,8 +9,9 @@ from textattr.highlight import FIGURE_3
 from textattr.methods.registry import METHODS
 from textattr.runs import Run
 from textattr.samples import SAMPLES
+from textattr.text.tokens import join_cells
 from textattr.ui import session
-from textattr.ui.ads_table import as_text, describe_ad, most_seen
+from textattr.ui.ads_table import describe_ad, most_seen
 from textattr.ui.dataset import Dataset
 from textattr.ui.runs import run_titles
 from textattr.ui.text import show_text
@@ -115,7 +116,7 @@ def search_ads(run: Run, query: str) -> tuple[int, list[Choice]]:
             matches |= column.str.contains(query, case=False, regex=False).to_numpy(bool)
     rows = most_seen(ads, np.flatnonzero(matches), _LISTED_ADS)
     cells = ads.text.iloc[rows].itertuples(index=False)
-    choices = [Choice(as_text(ad), int(row)) for ad, row in zip(cells, rows, strict=True)]
+    choices = [Choice(join_cells(ad), int(row)) for ad, row in zip(cells, rows, strict=True)]
     if not query:
         examples = [s.example for s in SAMPLES.values() if ads.synthetic and s.title == ads.name]
         first = max(choices[:_TRIED_ADS], key=lambda choice: _weight(run, choice.text))

@@ -1,5 +1,6 @@
 """A sparse matrix as a torch layer."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -39,7 +40,7 @@ def _parts(matrix: sparse.csr_array) -> _Parts:
 def _multiply(parts: _Parts, table: Tensor) -> Tensor:
     indices, offsets, values = parts
     # One thread sums each bag, so the number of threads changes no digit.
-    with threads(THREADS if len(indices) > _MOST_FOR_ONE_THREAD else 1):
+    with threads(THREADS) if len(indices) > _MOST_FOR_ONE_THREAD else nullcontext():
         return embedding_bag(
             indices,
             table.detach().contiguous(),

@@ -10,7 +10,7 @@ from textattr.drafts import Edit
 from textattr.drafts.limits import Platform, count_characters
 from textattr.highlight import highlight_html
 from textattr.plots.style import HIGH, LOW, translucent
-from textattr.ui.ads_table import as_text
+from textattr.text.tokens import join_cells
 from textattr.ui.draft.entry import BASELINE, Drafts
 from textattr.ui.draft.scorer import Scorer
 from textattr.ui.text import md, show_text
@@ -55,7 +55,7 @@ def _wording(
     platform: Platform | None,
     row: pd.Series | None = None,
 ) -> None:
-    text = as_text(cells.values())
+    text = join_cells(cells.values())
     with st.container(gap="xsmall"):
         show_text(title, "strong")
         st.html(f'<div class="ta-ad">{highlight_html(scorer.importance.map(text))}</div>')

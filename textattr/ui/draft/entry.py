@@ -11,8 +11,9 @@ from streamlit.delta_generator import DeltaGenerator
 from textattr.drafts.table import check_has_header, text_columns
 from textattr.errors import InputError
 from textattr.reading import Ads, Table, Upload, kind_of, read_table
+from textattr.text.tokens import join_cells
 from textattr.ui import session
-from textattr.ui.ads_table import as_text, most_seen
+from textattr.ui.ads_table import most_seen
 from textattr.ui.text import md, show_text
 from textattr.ui.widgets import in_background
 
@@ -35,7 +36,7 @@ class Drafts:
 
     @property
     def baseline_text(self) -> str:
-        return as_text(self.baseline.values())
+        return join_cells(self.baseline.values())
 
     @property
     def rival(self) -> str:

@@ -15,8 +15,8 @@ from textattr.jobs import Job
 from textattr.progress import Progress
 from textattr.runs import RunStore
 from textattr.runs.scoring import FITTED
+from textattr.text.tokens import join_cells
 from textattr.ui import session
-from textattr.ui.ads_table import as_text
 from textattr.ui.dataset import Dataset
 from textattr.ui.draft.entry import starters
 from textattr.ui.widgets import in_background
@@ -77,5 +77,5 @@ def _prepare(held: HeldRun, data: Dataset | None, embeddings: bool, progress: Pr
     importance.map(first.iloc[0].tolist())
     edits = lru_cache(_REMEMBERED_DRAFTS)(partial(suggest_edits, model, corpus))
     for cells in starters(corpus.ads):
-        edits(as_text(cells))
+        edits(join_cells(cells))
     return Scorer(model, corpus, importance, likely_platform(corpus.ads.text), edits)

@@ -10,9 +10,9 @@ from textattr import export
 from textattr.effects.grades import MEANINGS
 from textattr.jobs import Job
 from textattr.runs import Run
-from textattr.text.tokens import tokenize, tokenize_lines
+from textattr.text.tokens import join_cells, tokenize, tokenize_lines
 from textattr.ui import session
-from textattr.ui.ads_table import ads_frame, as_text, describe_ad, most_seen
+from textattr.ui.ads_table import ads_frame, describe_ad, most_seen
 from textattr.ui.lexicons.phrases import CLICKED
 from textattr.ui.text import file_stem, md, show_text
 from textattr.ui.widgets import download, in_background
@@ -70,7 +70,7 @@ def _evidence(row: pd.Series, fixed: bool) -> str:
 
 
 def _listed(run: Run, row: int, phrase: str) -> str:
-    text = as_text(run.ads.text.iloc[row])
+    text = join_cells(run.ads.text.iloc[row])
     wanted = run.importance.spelling(phrase) or tuple(token.text for token in tokenize(phrase))
     return (
         f'<div class="ta-listed"><p class="ta-text" dir="auto">{marked(text, wanted)}</p>'
