@@ -14,6 +14,7 @@ from textattr.jobs import Job
 from textattr.methods.registry import DEFAULT_METHOD, lookup
 from textattr.ui import session
 from textattr.ui.dataset import Dataset
+from textattr.ui.home.example import highlighted_example
 from textattr.ui.text import md, show_text, without_options
 from textattr.ui.workspace import READING, TRAINING
 
@@ -68,6 +69,7 @@ def _preload() -> Job[None]:
     def work(_: Job[None]) -> None:
         sleep(_PRELOAD_AFTER_SECONDS)
         lookup(DEFAULT_METHOD).load()
+        highlighted_example()  # After a deep link, Home would fit its models on the first click.
         # Searching the libraries' objects for garbage would add 0.2 s to the odd click.
         gc.freeze()
 

@@ -1,8 +1,7 @@
 """The product's point in one ad, worked out from the real-estate sample."""
 
+from functools import cache
 from html import escape
-
-import streamlit as st
 
 from textattr.corpus import build_corpus
 from textattr.highlight import highlight_html, shared_scales
@@ -26,7 +25,7 @@ def plain_example() -> str:
     return _cards([f'<div style="line-height:1.75">{text}</div>'] * len(_VIEWS))
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def highlighted_example() -> str:
     corpus = build_corpus(load_sample(_SAMPLE.key))
     fits = [lookup(m).load()(corpus, seed=0, preset="default", progress=SILENT) for m in _VIEWS]
