@@ -13,6 +13,7 @@ import pytest
 from textattr.errors import InputError
 from textattr.reading import limits
 
+ROOT = Path(__file__).parents[2]
 CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
@@ -24,6 +25,18 @@ for path in sys.argv[1:]:
         print(len(prepare_ads(read_table(path))))
     except InputError as error:
         print(error)
+"""
+# In a thread, because in the main one Arrow starts a lasting helper that listens for Ctrl-C.
+LEFT_BEHIND = """
+import sys, time, psutil
+from concurrent.futures import ThreadPoolExecutor
+from textattr.reading import read_table
+before = psutil.Process().num_threads()
+with ThreadPoolExecutor(1) as pool:
+    print(pool.submit(read_table, sys.argv[1]).exception())
+while psutil.Process().num_threads() > before and time.process_time() < 10:
+    pass  # A joined thread takes a moment to leave the system's count.
+print(psutil.Process().num_threads() - before)
 """
 HEAD = b"Headline,Clicks,Impressions\n"
 
@@ -62,10 +75,18 @@ def write_oversized(folder):
 def test_oversized_input_is_refused_under_a_cap(tmp_path):
     causes = write_oversized(tmp_path)
     command = [sys.executable, "-c", CAPPED, *(str(tmp_path / name) for name in causes)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     for cause, message in zip(causes.values(), done.stdout.splitlines(), strict=True):
         assert cause in message
+
+
+def test_a_refusal_midway_leaves_no_thread_that_could_hang_the_exit(tmp_path):
+    (tmp_path / "tome.csv").write_bytes(HEAD + b"a,1,2\n" + b"word " * 2_000_000 + b",1,2\n")
+    command = [sys.executable, "-c", LEFT_BEHIND, tmp_path / "tome.csv"]
+    message, left = subprocess.check_output(command, text=True, cwd=ROOT).splitlines()
+    assert "over 4 MB" in message
+    assert left == "0"
 
 
 def test_the_row_limit_counts_rows_and_not_lines(table_of, monkeypatch):

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 import chardet
@@ -55,7 +55,7 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
         return _read_lines(name, data.decode(encoding).lstrip("\ufeff"), expected)
     header = layout.rows[layout.header][: layout.width]
     check_header(name, header)
-    _check_extent(name, data, len(header))
+    _check_extent(name, data, encoding, layout)
     columns = _read_body(name, data, encoding, layout)
     if _may_hide_rows(columns, layout.delimiter):
         _check_quotes(name, data, encoding, layout)
@@ -72,15 +72,25 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Grid:
     return Grid(header, columns, titles(layout.rows[: layout.header]))
 
 
-def _check_extent(name: str, data: bytes, width: int) -> None:
-    """Refuses, before any parsing, what the line breaks alone show to be too much."""
-    lines = data.count(b"\n") or data.count(b"\r")
-    # With quotes, some of the line breaks may be inside cells.
-    limits.check_shape(name, 0 if b'"' in data else max(lines - HEAD_ROWS, 0), width)
+def _check_extent(name: str, data: bytes, encoding: str, layout: Layout) -> None:
+    """Refuses too many rows beforehand, as Arrow cannot be stopped midway."""
+    lines, width = max(data.count(b"\n"), data.count(b"\r")), layout.width
+    rows, most = lines - HEAD_ROWS, limits.most_rows(width)
+    if rows > most and b'"' in data:  # Some of the line breaks may be inside cells.
+        rows = sum(1 for _ in islice(_records(data, encoding, layout), most + 1))
+    limits.check_shape(name, max(rows, 0), width)
     if lines * width > 10 * len(data) + 10**7:
         raise InputError(
             f"Most lines of {name} are empty or far shorter than its header. Remove those lines."
         )
+
+
+def _records(
+    data: bytes, encoding: str, layout: Layout, strict: bool = False
+) -> Iterator[list[str]]:
+    """The rows under the header, one at a time. Far slower than Arrow."""
+    lines = islice(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), layout.lines, None)
+    return csv.reader(lines, delimiter=layout.delimiter, strict=strict)
 
 
 def _read_lines(name: str, text: str, expected: Collection[str]) -> Grid:
@@ -100,35 +110,29 @@ def _read_body(name: str, data: bytes, encoding: str, layout: Layout) -> list[pa
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         irregular[row.number - layout.lines - 1] = row.text
-        return "skip" if row.number <= limits.MAX_ROWS + HEAD_ROWS else "error"
+        return "skip"
 
     names = [str(place) for place in range(width)]
-    batches, rows = [], 0
-    try:
-        reader = arrow_csv.open_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(
-                use_threads=False,  # with threads, Arrow does not number the rows
-                block_size=_BLOCK_BYTES,
-                skip_rows=layout.lines,
-                column_names=names,
-                encoding=encoding,
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=layout.delimiter,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
-        )
-        for batch in reader:
-            batches.append(batch)
-            rows += len(batch)
-            limits.check_shape(name, rows, width)
-    finally:
-        limits.check_shape(name, max(rows + len(irregular), max(irregular, default=0)), width)
-    columns = pa.Table.from_batches(batches, reader.schema).columns
+    # Not `open_csv`: after an error its threads read on, and a process that exits then hangs.
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(
+            use_threads=False,  # with threads, Arrow does not number the rows
+            block_size=_BLOCK_BYTES,
+            skip_rows=layout.lines,
+            column_names=names,
+            encoding=encoding,
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=layout.delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+    )
+    columns, rows = table.columns, len(table)
+    limits.check_shape(name, rows + len(irregular), width)
     if not irregular:
         return columns
     columns = _put_back(name, columns, irregular, layout)
@@ -185,10 +189,9 @@ def _may_hide_rows(columns: list[pa.ChunkedArray], delimiter: str) -> bool:
 
 
 def _check_quotes(name: str, data: bytes, encoding: str, layout: Layout) -> None:
-    lines = islice(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), layout.lines, None)
     done = layout.header + 1
     try:
-        for _ in csv.reader(lines, delimiter=layout.delimiter, strict=True):
+        for _ in _records(data, encoding, layout, strict=True):
             done += 1
     except csv.Error:
         raise InputError(

@@ -31,6 +31,10 @@ def check_unpacked(name: str, size: int, packed: int) -> None:
         )
 
 
+def most_rows(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // columns)
+
+
 def check_shape(name: str, rows: int, columns: int) -> None:
     for count, limit, unit in (
         (rows, MAX_ROWS, "rows"),
