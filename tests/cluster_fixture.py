@@ -19,6 +19,17 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 START_SECONDS = 90
 
 
+class SlowToSend:
+    """A result that arrives as `item`, after `seconds`, as a large one does over a slow link."""
+
+    def __init__(self, seconds, item):
+        self.seconds, self.item = seconds, item
+
+    def __reduce__(self):
+        time.sleep(self.seconds)
+        return int, (self.item,)
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder = folder

@@ -112,6 +112,7 @@ def _on_cluster(
                 client.submit(partial(_attempt, function, item), sent, pure=False): index
                 for index, item in enumerate(items)
             }
+        patience = 1.0
         while pending:
             done = [future for future in pending if future.done()]
             if not done:
@@ -119,9 +120,11 @@ def _on_cluster(
                 _await_worker(client, address, LOST_WORKERS_SECONDS)
             for future in done:
                 try:
-                    outcome = future.result(timeout=1)
+                    outcome = future.result(timeout=patience)
                 except TimeoutError:
-                    continue  # Its worker died holding the result, so it is running again.
+                    # Its worker died holding the result, so it runs again, or the link is slow.
+                    patience *= 2
+                    continue
                 except KilledWorker:
                     outcome = InputError(
                         "A task ended every worker that tried it. Give the workers more memory."

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.cluster_fixture import cluster, running_cluster  # noqa: F401
+from tests.cluster_fixture import SlowToSend, cluster, running_cluster  # noqa: F401
 from textattr import cluster as tasks
 from textattr.cluster import check, run_tasks
 from textattr.errors import InputError
@@ -17,6 +17,10 @@ def test_results_and_exceptions_come_back_with_their_items(request, remote):
     assert isinstance(outcomes.pop(0), ZeroDivisionError)
     assert outcomes == {4: 3, 3: 4}
     assert list(run_tasks(operator.truediv, 12, [], address)) == []
+
+
+def test_a_result_that_is_slow_to_arrive_is_waited_for(cluster):  # noqa: F811
+    assert list(run_tasks(SlowToSend, 1.1, [7], cluster.address)) == [(7, 7)]
 
 
 def test_local_tasks_start_in_order_and_stop_with_the_consumer():
