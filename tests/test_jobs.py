@@ -3,7 +3,7 @@ from threading import Event
 import pytest
 
 from textattr.errors import InputError
-from textattr.jobs import Job
+from textattr.jobs import Job, stop_jobs
 
 
 def finished(work):
@@ -42,6 +42,23 @@ def test_cancel_stops_at_the_next_report_and_keeps_the_published_parts():
     resume.set()
     assert job.wait(30)
     assert (job.state, job.partial, job.result) == ("cancelled", ["first"], None)
+
+
+def test_stopping_ends_the_jobs_that_report_and_does_not_wait_for_ever_for_the_rest():
+    def reporting(job):
+        while not release.wait(0.01):
+            job.progress(0.5, "Working")
+
+    release = Event()
+    silent = Job(lambda _: release.wait(30))
+    stop_jobs(0.01)
+    assert silent.cancelling
+    release.set()
+    assert silent.wait(30)
+    release.clear()
+    jobs = [Job(reporting), Job(reporting)]
+    stop_jobs(30)
+    assert [job.state for job in jobs] == ["cancelled", "cancelled"]
 
 
 def test_a_late_cancel_loses_nothing():

@@ -14,6 +14,7 @@ T = TypeVar("T")
 State = Literal["running", "done", "cancelled", "failed"]
 
 _log = logging.getLogger(__name__)
+_RUNNING: "set[Job[Any]]" = set()
 
 
 class Job(Generic[T]):
@@ -34,6 +35,7 @@ class Job(Generic[T]):
         self._cancel, self._ended = Event(), Event()
         self._started = monotonic()
         self.ended = math.inf
+        _RUNNING.add(self)
         Thread(target=self._run, args=(work,), name="textattr job", daemon=True).start()
 
     @property
@@ -91,4 +93,14 @@ class Job(Generic[T]):
             # In this order, so that whoever saw it running did so before it `ended`.
             self.state = state
             self.ended = monotonic()
+            _RUNNING.discard(self)
             self._ended.set()
+
+
+def stop_jobs(seconds: float) -> None:
+    """Cancel all work, and wait that long at most. An exit aborts on a thread that is in torch."""
+    deadline, jobs = monotonic() + seconds, _RUNNING.copy()
+    for job in jobs:
+        job.cancel()
+    for job in jobs:
+        job.wait(max(deadline - monotonic(), 0))
