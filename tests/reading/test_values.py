@@ -141,6 +141,21 @@ def test_a_day_is_not_taken_for_the_year(cell):
         parse_dates(column(cell))
 
 
+@pytest.mark.parametrize("spelling", ["%b %d", "%m/%d", "%a, %b %d"])
+@pytest.mark.parametrize(("days", "step"), [(2, "D"), (30, "D"), (365, "D"), (6, "W")])
+def test_a_run_of_days_is_not_taken_for_years(spelling, days, step):
+    cells = pd.date_range("2025-11-10", periods=days, freq=step).strftime(spelling)
+    with pytest.raises(InputError, match="day without its year"):
+        parse_dates(column(*cells))
+
+
+@pytest.mark.parametrize("spelling", ["%b-%y", "%m/%y", "%B %y"])
+@pytest.mark.parametrize(("count", "step"), [(2, "MS"), (13, "MS"), (120, "MS"), (8, "QS")])
+def test_a_run_of_months_may_have_short_years(spelling, count, step):
+    months = pd.date_range("2016-10-01", periods=count, freq=step)
+    assert (parse_dates(column(*months.strftime(spelling))) == months).all()
+
+
 def test_day_or_month_first_is_never_guessed():
     assert str(parse_dates(column("01/02/2025", "13/02/2025"))[0]) == "2025-02-01"
     assert str(parse_dates(column("01/02/2025"), "month-first")[0]) == "2025-01-02"

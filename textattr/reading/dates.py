@@ -15,6 +15,9 @@ DATE_ORDERS = {"day-first": "31/12/2026 (day first)", "month-first": "12/31/2026
 _CLOCK = re.compile(r"[t\s,]+\d{1,2}:\d{2}.*")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})(?:[-/.](\d{1,2}))?|(\d{4})(\d\d)(\d\d)?")
 _YEAR_LAST = re.compile(r"(?:(\d{1,2})[-/.] ?)?(\d{1,2})[-/.] ?(\d{4}|\d\d)")
+_MONTH_AND_TWO_DIGITS = re.compile(r"(?:\d{1,2}|[a-z, ]+)[-/. ]+\d\d")
+# Months that lie further apart than any report's do are days without their year.
+_LONGEST_REPORT = np.timedelta64(12, "Y")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -58,7 +61,21 @@ def parse_dates(column: pd.Series, order: str | None = None) -> np.ndarray:
             "date_order",
             DATE_ORDERS,
         )
+    short = np.flatnonzero([bool(_MONTH_AND_TWO_DIGITS.fullmatch(day)) for day in days])
+    if _may_be_days(readings[0][short]):
+        raise InputError(
+            f"{cell(short[0])}, and the other cells suggest a day without its year. "
+            "Write dates as 2026-03-31, and months as 2026-03."
+        )
     return readings[0][places][codes]
+
+
+def _may_be_days(dates: np.ndarray) -> bool:
+    """Whether cells such as "Dec 23", read as months, make no believable period."""
+    months = np.unique(dates.astype("M8[M]"))
+    if len(months) < 2:
+        return False
+    return bool(np.ptp(months) > _LONGEST_REPORT or not (np.diff(months).astype(int) % 12).any())
 
 
 def _read(text: str, day_first: bool) -> date:
