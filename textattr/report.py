@@ -109,7 +109,7 @@ def _examples(run: Run, scale: float) -> list[dict[str, Any]]:
     """Of the most seen ads, those whose wording leans furthest towards each class."""
     ads, outcome = run.ads, run.ads.outcome
     rows = pd.Series(outcome.trials).nlargest(_CANDIDATE_ADS).index
-    texts = dict.fromkeys(map(_shortened, ads.text.iloc[rows].to_numpy().tolist()))
+    texts = dict.fromkeys(map(_shortened, ads.text_at(rows).to_numpy().tolist()))
     maps = [run.importance.map(text) for text in texts]
     leanings = np.zeros((len(maps), len(outcome.classes)))
     for place, each in enumerate(maps):

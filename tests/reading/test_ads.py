@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from textattr.cli import main
 from textattr.errors import InputError
-from textattr.reading import total_rows
+from textattr.reading import Table, prepare_ads, total_rows
 
 HEAD = "Headline,Clicks,Impr.\n"
 THREE = "Pies,1,10\nTotal Comfort Tarts,2,30\nNuts,4,20\n"
@@ -139,6 +140,15 @@ def test_the_good_label_comes_first(ads_of, labels, positive, classes):
 def test_an_outcome_that_teaches_nothing_is_refused(ads_of, text, roles, cause):
     with pytest.raises(InputError, match=cause):
         ads_of(text, **roles)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 900])
+def test_text_is_picked_alike_for_few_ads_and_many(count):
+    frames = [pd.DataFrame({"Headline": [f"é {part} {n}" for n in range(1000)]}) for part in "ab"]
+    whole = pd.concat(frames, ignore_index=True).assign(Description=["", "x"] * 1000)
+    ads = prepare_ads(Table.from_frame(whole.assign(Clicks=[1, 2] * 1000, Impressions=9)))
+    rows = np.random.default_rng(count).integers(2000, size=count)
+    pd.testing.assert_frame_equal(ads.text_at(rows), whole.iloc[rows].reset_index(drop=True))
 
 
 def test_take_keeps_everything_in_step(ads_of):

@@ -59,7 +59,7 @@ def suggest_edits(model: DraftModel, corpus: Corpus, draft: str) -> list[Edit]:
         if any(contains(tokens, other) or contains(other, tokens) for other in taken):
             continue
         taken.append(tokens)
-        example = corpus.ads.text.iloc[[similar[users.indices[users.indptr[place]]]]]
+        example = corpus.ads.text_at(similar[users.indices[[users.indptr[place]]]])
         lines = one_text(example).iloc[0].split("\n")
         having = model.findings_in(tokenize_ads(pd.DataFrame({"text": lines})))[:, [place]]
         additions.append(_edit("add", found.iloc[place], lines[having.toarray().argmax()]))

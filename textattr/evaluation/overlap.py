@@ -82,7 +82,7 @@ def disagreements(corpus: Corpus, fits: Sequence[Fit]) -> pd.DataFrame:
     ads = ads[distance[ads] > 0]
     causes = corpus.matrix[ads].multiply(gaps).tocsr().argmax(axis=1) if len(ads) else ads
     first = np.sort(np.unique(causes, return_index=True)[1])[:_ADS_LISTED]
-    ads, text = ads[first], corpus.ads.text.iloc[ads[first]]
+    ads, text = ads[first], corpus.ads.text_at(ads[first])
     return pd.DataFrame(
         {
             "ad": ads,

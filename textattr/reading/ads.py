@@ -7,12 +7,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from textattr.reading.cells import as_text
 from textattr.reading.names import counted, listed
 from textattr.reading.outcome import Outcome
 from textattr.reading.roles import Roles
+
+# Picking one cell costs about as much as copying this many.
+_ADS_A_PICK = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,15 @@ class Ads:
             f"Confounders: {listed(self.confounders) or 'none'}."
         )
 
+    def text_at(self, rows: np.ndarray) -> pd.DataFrame:
+        """The text of the ads at these positions, numbered anew."""
+        if len(rows) * _ADS_A_PICK > len(self):
+            return self.text.iloc[rows].reset_index(drop=True)
+        # Arrow's own `take` would copy each whole column first.
+        columns = ((name, pa.array(column)) for name, column in self.text.items())
+        picked = {name: [cells[row].as_py() for row in rows] for name, cells in columns}
+        return pd.DataFrame(picked, dtype="str")
+
     def take(self, rows: np.ndarray) -> "Ads":
         """Some of the ads, by position or mask. `accounting` still describes the whole table."""
         rows = np.arange(len(self))[rows]
@@ -77,7 +90,7 @@ class Ads:
         places[rows] = np.arange(len(rows))
         return replace(
             self,
-            text=self.text.iloc[rows].reset_index(drop=True),
+            text=self.text_at(rows),
             confounders=confounders,
             outcome=self.outcome.take(rows),
             row_ad=places[self.row_ad],

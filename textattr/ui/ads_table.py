@@ -27,7 +27,7 @@ def ads_frame(ads: Ads, rows: np.ndarray) -> pd.DataFrame:
     # As text, since a category would carry all of its levels to the browser.
     confounders = ads.confounders.iloc[rows]
     confounders = confounders.astype(dict.fromkeys(confounders.select_dtypes("category"), "str"))
-    parts = results(ads, rows), ads.text.iloc[rows], confounders
+    parts = results(ads, rows), ads.text_at(rows), confounders
     frame = pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
     return frame.set_axis(unique_names(list(frame.columns)), axis=1)
 

@@ -115,7 +115,7 @@ def search_ads(run: Run, query: str) -> tuple[int, list[Choice]]:
         for _, column in (*ads.text.items(), *ads.confounders.select_dtypes("category").items()):
             matches |= column.str.contains(query, case=False, regex=False).to_numpy(bool)
     rows = most_seen(ads, np.flatnonzero(matches), _LISTED_ADS)
-    cells = ads.text.iloc[rows].itertuples(index=False)
+    cells = ads.text_at(rows).itertuples(index=False)
     choices = [Choice(join_cells(ad), int(row)) for ad, row in zip(cells, rows, strict=True)]
     if not query:
         examples = [s.example for s in SAMPLES.values() if ads.synthetic and s.title == ads.name]
