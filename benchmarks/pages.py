@@ -2,18 +2,20 @@
 
 import argparse
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, expect, sync_playwright
 
+from benchmarks.controls import use_controls
 from benchmarks.measure import print_table, seconds
 from benchmarks.peer import peer_lexicon
 from benchmarks.reference import planted
@@ -23,17 +25,8 @@ from tests.browser.driver import CHROMIUM_FLAGS, App, Server
 from textattr.methods import registry
 
 METHODS = {"DR": "Directed residualisation", "CA": "Convolutional adversarial", "Lift": "Lift ·"}
-# The pages whose clicks are timed, with the tabs to click on each.
-TABS = {
-    "Home": [],
-    "Data": [],
-    "Train": [],
-    "Lexicons": ["Tables", "Charts"],
-    "Importance maps": [],
-    "Compare": ["Side by side", "Maps", "Tables"],
-    "Draft": [],
-    "Verticals": ["How sure", "Mistakes", "Keywords", "Advertisers"],
-}
+# Data is last, as its controls change the ads that the others work on.
+PAGES = ["Home", "Train", "Lexicons", "Importance maps", "Compare", "Draft", "Verticals", "Data"]
 IDLE_SECONDS = 5
 PATIENCE_MS = 1_800_000
 
@@ -130,13 +123,17 @@ def first_table(app: App) -> str:
     return f"{taken:.0f} s"
 
 
-def slowest_click(app: App, page: str, tabs: list[str]) -> str:
-    """The longest that the server took over coming to the page, or over a click on it."""
-    first = len(server_runs(app))
-    for step in (partial(app.go, page), *(partial(app.tab, name) for name in tabs)):
-        step()
+def slowest_click(app: App, page: str, text: str) -> str:
+    """The longest that the server took over coming to the page, or over a control on it."""
+    taken, seen = {}, len(server_runs(app))
+    app.go(page)
+    for name in chain(["Coming to the page"], use_controls(app, text)):
         idle(app)
-    return f"{1000 * max(float(taken) for taken, _ in server_runs(app)[first:]):.0f} ms"
+        runs = server_runs(app)
+        taken[name] = max((float(each) for each, _ in runs[seen:]), default=0.0)
+        seen = len(runs)
+        print(f"{page}: {name}: {1000 * taken[name]:.0f} ms", file=sys.stderr)
+    return f"{1000 * max(taken.values()):.0f} ms"
 
 
 def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]]:
@@ -159,7 +156,8 @@ def journey(browser: Browser, frame: pd.DataFrame) -> tuple[list[str], list[str]
         waits.append(until("got a vertical", app.button("Try the sample").click))
         idle(app)
         waits.append(first_table(app))
-        return waits, [slowest_click(app, page, names) for page, names in TABS.items()]
+        word = frame.iloc[0, 0].split()[0]
+        return waits, [slowest_click(app, page, word) for page in PAGES]
 
 
 def main() -> None:
@@ -187,7 +185,7 @@ def main() -> None:
                 ([name, *waits] for name, (waits, _) in visits.items()),
             )
             print_table(
-                ["Slowest click, on the server", *TABS],
+                ["Slowest click, on the server", *PAGES],
                 ([name, *clicks] for name, (_, clicks) in visits.items()),
             )
 
