@@ -130,3 +130,13 @@ def test_the_paper_preset_learns_and_reports_its_losses(method):
     assert trained.importance[column(corpus, "name1"), 0] != 0
     fractions = [update.fraction for update in updates]
     assert fractions == sorted(fractions) and fractions[-1] == 1 and updates[-1].losses
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+@pytest.mark.parametrize("method", ["dr", "ca", "as"])
+def test_every_tensor_is_made_on_the_chosen_device(method, preset):
+    """One that is left to the default device fails here, as it would beside a GPU's."""
+    small = corpus_of(simulate(60), sizes=(1, 2))
+    with torch.device("meta"):
+        importance = fit(method, small, preset=preset).importance
+    assert importance.any() and np.isfinite(importance).all()
