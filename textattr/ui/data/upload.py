@@ -17,12 +17,16 @@ _HELP = (
     "of ad text with clicks and impressions, a CTR or a label. CSV, TSV, Excel or Parquet, zipped "
     "or not. Files that are dropped together are read as one. Nothing leaves this computer."
 )
+# Work on more ads seldom ends in time, and waiting would only delay its progress bar.
+_MOST_ADS_TO_WAIT_FOR = 20_000
 
 
 def start_reading(work: Callable[[Job[Dataset | Unusable]], Dataset | Unusable]) -> None:
     """The latest request wins. `Workspace.collect` takes in its result."""
-    job = session.workspace().jobs[READING] = Job(work)
-    job.wait(QUICK_SECONDS)
+    space = session.workspace()
+    job = space.jobs[READING] = Job(work)
+    if space.data is None or len(space.data.ads) <= _MOST_ADS_TO_WAIT_FOR:
+        job.wait(QUICK_SECONDS)
 
 
 def upload_box(label: str) -> bool:
