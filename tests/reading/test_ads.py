@@ -142,6 +142,18 @@ def test_an_outcome_that_teaches_nothing_is_refused(ads_of, text, roles, cause):
         ads_of(text, **roles)
 
 
+def test_a_month_that_is_lost_to_unreadable_dates_is_named(ads_of):
+    def report(spelling):
+        days = pd.date_range("2025-11-15", periods=40).strftime(spelling)
+        rows = (f"{day},Pie {n},{'AB'[n % 2]},{n},100\n" for n, day in enumerate(days))
+        return ads_of("Day,Headline,Brand,Clicks,Impr.\n" + "".join(rows))
+
+    assert list(report("%Y-%m-%d").confounders) == ["Brand", "Month"]
+    ads = report("%b %d")
+    assert list(ads.confounders) == ["Brand"]
+    assert any("month is not held fixed" in note and "Nov 15" in note for note in ads.notes)
+
+
 @pytest.mark.parametrize("count", [0, 1, 4, 900])
 def test_text_is_picked_alike_for_few_ads_and_many(count):
     frames = [pd.DataFrame({"Headline": [f"é {part} {n}" for n in range(1000)]}) for part in "ab"]

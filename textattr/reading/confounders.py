@@ -83,8 +83,7 @@ def suggest_confounders(
         try:
             options = {name: groups.of(name) for name in columns_of_kind(free, kind)}
         except InputError as error:  # dates that cannot be read stop nothing else
-            if not chosen:
-                notes.append(f"The month is not held fixed. {error}")
+            notes.append(f"The month is not held fixed. {error}")
             continue
         if not options:
             continue
